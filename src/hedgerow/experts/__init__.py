@@ -1,0 +1,1 @@
+"""Online combination of experts, on arrays alone."""

@@ -1,0 +1,1 @@
+"""Tables, presence matrices, the packed store and saved documents."""

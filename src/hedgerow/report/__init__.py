@@ -1,0 +1,1 @@
+"""Terminal text, plots and pages."""

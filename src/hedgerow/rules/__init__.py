@@ -1,0 +1,1 @@
+"""Short Boolean rules: learning them, certifying them and applying them."""

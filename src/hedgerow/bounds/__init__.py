@@ -1,11 +1,78 @@
 """Every formula behind Hedgerow's certificates and plans, as plain functions of numbers."""
 
+from hedgerow.bounds.costs import (
+    conjunction_cost,
+    declared_conjunction_cost,
+    length_cost,
+    list_cost,
+    plain_test_cost,
+    set_cost,
+    threshold_cost,
+    witness_cost,
+    witnessed_literals,
+)
 from hedgerow.bounds.mistakes import (
     halving,
     randomized_actual,
+    randomized_actual_at,
     randomized_expected,
     restarted_halving,
+    textbook_halving,
+    textbook_randomized,
+    textbook_restarted_halving,
+    textbook_weighted_majority,
     weighted_majority,
+    winnow,
 )
+from hedgerow.bounds.regret import (
+    adahedge_regret,
+    boa_regret,
+    exponential_regret,
+    fixed_share_regret,
+    ml_poly_regret,
+)
+from hedgerow.bounds.rounding import percent_down, percent_up, rounded_up, whole_mistakes
+from hedgerow.bounds.samples import SamplePlan, elimination_samples, plan_samples, plan_stop, textbook_samples
+from hedgerow.bounds.tails import holdout, log_binomial_tail, log_choose, occam, risk_bound
 
-__all__ = ["halving", "randomized_actual", "randomized_expected", "restarted_halving", "weighted_majority"]
+__all__ = [
+    "SamplePlan",
+    "adahedge_regret",
+    "boa_regret",
+    "conjunction_cost",
+    "declared_conjunction_cost",
+    "elimination_samples",
+    "exponential_regret",
+    "fixed_share_regret",
+    "halving",
+    "holdout",
+    "length_cost",
+    "list_cost",
+    "log_binomial_tail",
+    "log_choose",
+    "ml_poly_regret",
+    "occam",
+    "percent_down",
+    "percent_up",
+    "plain_test_cost",
+    "plan_samples",
+    "plan_stop",
+    "randomized_actual",
+    "randomized_actual_at",
+    "randomized_expected",
+    "restarted_halving",
+    "risk_bound",
+    "rounded_up",
+    "set_cost",
+    "textbook_halving",
+    "textbook_randomized",
+    "textbook_restarted_halving",
+    "textbook_samples",
+    "textbook_weighted_majority",
+    "threshold_cost",
+    "weighted_majority",
+    "whole_mistakes",
+    "winnow",
+    "witness_cost",
+    "witnessed_literals",
+]

@@ -1,0 +1,5 @@
+"""Several machines, on Dask distributed. Dask is imported only once a cluster is asked for."""
+
+from hedgerow.cluster.workers import connect, spread
+
+__all__ = ["connect", "spread"]

@@ -23,7 +23,13 @@ def too_much(what: str, limit: int, unit: str, advice: str = "") -> InputError:
     return InputError(f"{what} is past the limit of {limit:,} {unit}. {advice}".strip())
 
 
-def check_expansion(name: str, packed: int, expanded: int, factor: int = EXPANSION) -> None:
+def check_expansion(
+    name: str,
+    packed: int,
+    expanded: int,
+    factor: int = EXPANSION,
+    advice: str = "If it is sound, unpack it first.",
+) -> None:
     """Refuse a compressed file whose first ``packed`` bytes have given too many."""
     if expanded > max(EXPANDED_BYTES, factor * packed):
-        raise too_much(name, factor, "times its compressed size", "If it is sound, unpack it first.")
+        raise too_much(name, factor, "times its compressed size", advice)

@@ -1,0 +1,36 @@
+"""Parquet files, brought to the few column types that a table knows."""
+
+import numpy as np
+import polars as pl
+
+from hedgerow.files import limits
+from hedgerow.files.grids import Grid, trimmed
+from hedgerow.messages import InputError
+
+
+def read_parquet(data: bytes, name: str) -> Grid:
+    """Read a Parquet file. Numbers, Booleans and dates keep their types, and the rest become text."""
+    try:
+        scan = pl.scan_parquet(data)
+        width, rows = len(scan.collect_schema()), scan.select(pl.len()).collect().item()
+        if width > limits.COLUMNS:
+            raise limits.too_much(name, limits.COLUMNS, "columns")
+        limits.check_expansion(name, len(data), rows * width * 8, advice="If it is sound, save it as CSV.")
+        frame = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise InputError(
+            f"{name} is a damaged or truncated Parquet file ({cause}). Save it again."
+        ) from error
+    names = [title.strip() for title in frame.columns]
+    return Grid(names, [_plain(column) for column in frame], np.arange(1, frame.height + 1), "row")
+
+
+def _plain(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None)
+    if column.dtype == pl.Duration:
+        return column.dt.total_microseconds() / 1e6
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Decimal, pl.Time, pl.Null):
+        return trimmed(column.cast(pl.String))
+    return column

@@ -1,0 +1,227 @@
+"""A table from a file. Its cells stay as written until a column's role says how to read them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from hedgerow.files import sources
+from hedgerow.files.atomic import PathLike
+from hedgerow.files.classes import TRUTHS, read_labels
+from hedgerow.files.dates import NotATime, Times, read_times
+from hedgerow.files.delimited import read_delimited
+from hedgerow.files.grids import Grid, stacked, tidied, unstacked
+from hedgerow.files.numerals import Numerals, is_missing
+from hedgerow.files.reading import DEFAULT_READING, Reading
+from hedgerow.messages import InputError, listed, note, unknown
+
+_BATCH_CELLS = 2**20
+_FEW_VALUES = 25  # So few numbers beside some words may be categories, as with 1, 2, 3 and "more".
+_IDENTIFIER = r"^(0[0-9]+|[0-9]{16,})$"
+
+
+def read_table(
+    path: PathLike, reading: Reading = DEFAULT_READING, *, header: bool = True, row_numbers: bool = False
+) -> "Table":
+    """Read CSV, TSV, their gzipped forms, Parquet or xlsx, from a path or ``-``. The content tells which.
+
+    Without a ``header`` the columns are "column 1", "column 2" and so on. An unnamed first column of
+    whole numbers is dropped, unless ``row_numbers`` keeps it as "column 1".
+    """
+    name = sources.name_of(path)
+    with sources.open_bytes(path) as stream:
+        opening = stream.peek(8)
+        if opening.startswith(b"PAR1\x15"):
+            from hedgerow.files.parquet import read_parquet
+
+            grid = read_parquet(stream.read(), name)
+        elif opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from hedgerow.files.sheets import read_sheet
+
+            grid = read_sheet(stream.read(), name, reading.sheet, header)
+        else:
+            data = b"".join(sources.decoded(stream, name, reading.encoding))
+            grid = read_delimited(data, name, reading.separator, header)
+    return Table(tidied(grid, name, row_numbers), name, reading)
+
+
+class Table:
+    """Named columns, each read on request as numbers, labels, times, text or a feature.
+
+    Methods take names as ``find`` does, and give Polars Series in which null is a missing value.
+    """
+
+    def __init__(self, grid: Grid, name: str, reading: Reading) -> None:
+        self.name, self.names, self.rows = name, grid.names, len(grid.lines)
+        self._grid, self._reading = grid, reading
+        self._columns = dict(zip(grid.names, grid.columns, strict=True))
+        self._numerals = Numerals(grid, reading, self.place)
+
+    def find(self, name: str) -> str:
+        """The column of this name, in any letter case where that is unambiguous."""
+        if name in self._columns:
+            return name
+        matches = [known for known in self.names if known.casefold() == name.strip().casefold()]
+        if len(matches) > 1:
+            raise InputError(f"{name!r} could be any of the columns {listed(matches)}. Type it exactly.")
+        if not matches:
+            raise unknown(f"column in {self.name} named", name, self.names)
+        return matches[0]
+
+    def place(self, row: int) -> str:
+        """Where a row, counted from 0, is in the file, such as "line 12 of x.csv"."""
+        return f"{self._grid.unit} {self._grid.lines[row]} of {self.name}"
+
+    def text(self, name: str) -> pl.Series:
+        """Identifiers or categories, as written. NA and its like are text here."""
+        cells = self._written(name)
+        missing = cells.is_in(["?", *(self._reading.missing or ())]).fill_null(False)
+        return cells.set(missing, None) if missing.any() else cells
+
+    def numbers(self, name: str) -> pl.Series:
+        """A column as Float64. A stray word is refused with its line."""
+        return pl.Series(self.find(name), self.matrix([name])[:, 0], nan_to_null=True)
+
+    def matrix(self, names: Sequence[str]) -> np.ndarray:
+        """Many columns of ``numbers`` at once: rows by columns, with NaN for a missing value."""
+        matrix = np.empty((len(names), self.rows))
+        for index, (name, values, words) in enumerate(self._parsed(names)):
+            if words is not None:
+                raise self._stray(name, words, "a number")
+            matrix[index] = values
+        return matrix.T
+
+    def holds_numbers(self, name: str) -> bool:
+        """Whether a column is meant as numbers, though it may be empty or have stray words."""
+        return bool(self.numeric([name]))
+
+    def numeric(self, names: Sequence[str]) -> list[str]:
+        """Those of many columns that hold numbers."""
+        parsed = self._parsed(names)
+        return [name for name, values, words in parsed if words is None or self._mostly(name, values, words)]
+
+    def booleans(self, name: str) -> pl.Series:
+        """A column of true and false, or of 1 and 0."""
+        cells = self._written(name)
+        truths = TRUTHS | {"1": True, "0": False, "1.0": True, "0.0": False}
+        read = cells.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
+        missing = is_missing(cells, self._reading)
+        if (words := read.is_null() & ~missing).any():
+            raise self._stray(cells.name, words.to_numpy(), "true, false, 1 or 0")
+        return read.set(missing, None)
+
+    def labels(self, name: str) -> pl.Series:
+        """A target: whole numbers, Booleans or text, with the spellings of each label merged."""
+        return self.votes([name])[0]
+
+    def votes(self, names: Sequence[str]) -> list[pl.Series]:
+        """Several columns that share one set of ``labels``."""
+        columns = [self._written(name) for name in names]
+        what = f"column {columns[0].name!r} of {self.name}" if len(names) == 1 else self.name
+        read = unstacked(read_labels(stacked(columns), self._reading, what), len(columns))
+        return [labels.alias(column.name) for labels, column in zip(read, columns, strict=True)]
+
+    def times(self, names: Sequence[str], *, known_format: str | None = None, guess: bool = True) -> Times:
+        """Several columns of dates or numbers, read with one format as ``read_times`` reads them."""
+        columns = [self._column(name) for name in names]
+        return read_times(columns, self._reading, known_format=known_format, guess=guess, place=self.place)
+
+    def inferred(self, name: str) -> pl.Series:
+        """A feature, typed from all its rows: Int64, Float64, Boolean, Date, Datetime or String."""
+        return self.features([name]).to_series()
+
+    def features(self, names: Sequence[str]) -> pl.DataFrame:
+        """Many ``inferred`` columns at once."""
+        return pl.DataFrame([self._feature(*parsed) for parsed in self._parsed(names)])
+
+    def _feature(self, name: str, values: np.ndarray, words: np.ndarray | None) -> pl.Series:
+        column = self._columns[name]
+        if column.dtype.is_temporal():
+            return self.times([name]).columns[0]
+        if words is not None:
+            if self._mostly(name, values, words):
+                self._announce_categories(name, values, words)
+                return self.text(name)
+            return self._wordy_feature(name)
+        if column.dtype.is_integer() and not self._reading.missing:
+            return column
+        numbers = pl.Series(name, values, nan_to_null=True)
+        if column.dtype.is_float() or (np.abs(values - np.rint(np.clip(values, -1e300, 1e300))) > 0).any():
+            return numbers
+        if column.dtype == pl.String and column.str.contains(_IDENTIFIER).any():
+            return self.text(name)
+        return numbers if (np.abs(values) > 2**53).any() else numbers.cast(pl.Int64)
+
+    def _wordy_feature(self, name: str) -> pl.Series:
+        cells = self.text(name)
+        distinct = cells.unique()
+        distinct = distinct.filter(~is_missing(distinct, self._reading))
+        if distinct.str.to_lowercase().is_in(list(TRUTHS)).all():
+            return self.booleans(name)
+        dated = distinct.str.contains(r"\d{4}|\d\d?[-/. ]\w+[-/. ]\d\d")
+        if self._reading.date_format or 2 * dated.sum() > len(distinct):
+            try:
+                return self.times([name], guess=False).columns[0]
+            except NotATime as refusal:
+                if refusal.share < 0.5:
+                    note(f"Column {name!r} is read as categories, because {refusal}")
+        return cells
+
+    def _mostly(self, name: str, values: np.ndarray, words: np.ndarray) -> bool:
+        """Whether a column with some words is one of numbers all the same, by cells or by distinct values."""
+        numbers = values[~np.isnan(values)]
+        if len(numbers) == 0 or len(numbers) >= words.sum():
+            return len(numbers) > 0
+        return len(np.unique(numbers)) > self._columns[name].filter(words).n_unique()
+
+    def _announce_categories(self, name: str, values: np.ndarray, words: np.ndarray) -> None:
+        """Refuse words that are clearly strays among numbers, and say so where they could be categories."""
+        numbers, strays = values[~np.isnan(values)], self._columns[name].filter(words)
+        if len(strays) == 1 < len(numbers) or len(np.unique(numbers)) > max(
+            _FEW_VALUES, 10 * strays.n_unique()
+        ):
+            raise self._stray(name, words, "a number")
+        note(
+            f"Column {name!r} is read as categories, because it has {strays[0]!r} on "
+            f"{self.place(int(words.argmax()))}. If that is a missing number, pass --missing {strays[0]!r}."
+        )
+
+    def _stray(self, name: str, words: np.ndarray, expected: str) -> InputError:
+        row = int(words.argmax())
+        cell = self._written(name)[row][:80]
+        return InputError(
+            f"{cell!r} in column {name!r} on {self.place(row)} is not {expected}. "
+            f"Correct it, or pass --missing {cell!r} if it means a missing value."
+        )
+
+    def _parsed(self, names: Sequence[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
+        """Each column's name, numbers and mask of words (None if it has none), parsed many at a time."""
+        step = max(1, _BATCH_CELLS // self.rows)
+        for typed, run in groupby(map(self.find, names), lambda name: self._columns[name].dtype.is_numeric()):
+            alike = list(run)
+            for start in range(0, len(alike), step):
+                batch = alike[start : start + step]
+                columns = [self._column(name) for name in batch]
+                values, words = self._numerals.parse(
+                    [_as(c, pl.Float64 if typed else pl.String) for c in columns]
+                )
+                for name, row, mask, wordy in zip(batch, values, words, words.any(axis=1), strict=True):
+                    yield name, row, mask if wordy else None
+
+    def _column(self, name: str) -> pl.Series:
+        name = self.find(name)
+        column = self._columns[name]
+        if column.dtype.is_nested() or column.dtype == pl.Binary:
+            raise InputError(
+                f"Column {name!r} of {self.name} holds {column.dtype}, not numbers, dates or text. "
+                "Leave it out with --ignore."
+            )
+        return column
+
+    def _written(self, name: str) -> pl.Series:
+        return _as(self._column(name), pl.String)
+
+
+def _as(column: pl.Series, dtype: type[pl.DataType]) -> pl.Series:
+    return column if column.dtype == dtype else column.cast(dtype)

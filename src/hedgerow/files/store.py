@@ -6,6 +6,7 @@ import shutil
 import struct
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -115,6 +116,11 @@ class Store:
                 in_threads(self._check_words, tasks[done : done + _TASKS_PER_STEP])
         return self._unchecked_rows(start, stop)
 
+    def blocks(self) -> Iterator[Block]:
+        """All the features, a page at a time."""
+        for page, (start, stop) in enumerate(pairwise(self._feature_edges.tolist())):
+            yield Block(self._page_text(page), self.rows(start, stop))
+
     def name(self, feature: int) -> str:
         """The name of one feature."""
         return self.names([feature])[0]
@@ -171,10 +177,9 @@ class Store:
         except (ValueError, RecursionError):
             about = None
         match about:
-            case {"samples": list(samples), "from_list": bool(from_list)} if (
-                all(isinstance(sample, str) for sample in samples)
-                and 0 < count == len(samples) == len(set(samples))
-            ):
+            case {"samples": list(samples), "from_list": bool(from_list)} if all(
+                isinstance(sample, str) for sample in samples
+            ) and 0 < count == len(samples) == len(set(samples)):
                 return samples, from_list
         raise self._damaged("its list of samples cannot be read")
 
@@ -206,7 +211,9 @@ class Store:
         return names
 
     def _damaged(self, why: str) -> InputError:
-        return InputError(f"The store {self.path} is damaged: {why}. Copy it again, or pack the matrix again.")
+        return InputError(
+            f"The store {self.path} is damaged: {why}. Copy it again, or pack the matrix again."
+        )
 
 
 def is_store(path: str | PathLike[str]) -> bool:

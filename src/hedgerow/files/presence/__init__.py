@@ -1,0 +1,1 @@
+"""Streaming readers of presence matrices, which have a line for each feature."""

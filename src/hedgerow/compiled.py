@@ -31,7 +31,7 @@ def kernel(function: Function, variant: str = "") -> Function:
     index, so the cache's name carries the variant and a digest of the kernel sources.
     """
     function.__qualname__ = f"{function.__name__}_{variant}_{_digest(function.__code__.co_filename)}"
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable: compile in each process.
         dispatcher.enable_caching()
     return dispatcher
@@ -39,12 +39,12 @@ def kernel(function: Function, variant: str = "") -> Function:
 
 def part(function: Function) -> Function:
     """Let kernels call ``function``. From Python it stays an ordinary function."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
 def leaf(function: Function) -> Function:
     """A ``part`` that allocates nothing. It is inlined and counts no references, so a call is free."""
-    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
 def cores() -> int:

@@ -1,6 +1,7 @@
 """What Hedgerow says to its user: refusals, notes and progress."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ log = logging.getLogger("hedgerow")
 
 ProgressListener = Callable[[str, float, float | None], None]
 _listener: ContextVar[ProgressListener | None] = ContextVar("progress", default=None)
+_CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class InputError(ValueError):
@@ -36,6 +38,11 @@ def listening(listener: ProgressListener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def harmless(text: str) -> str:
+    """Spell out control codes, so that text from a file cannot drive the terminal."""
+    return _CONTROL_CODES.sub(lambda code: ascii(code.group())[1:-1], text)
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:

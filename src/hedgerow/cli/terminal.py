@@ -3,20 +3,12 @@
 import json
 import logging
 import math
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from hedgerow.messages import listening, log
-
-_CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    """Spell out control codes, so that text from a file cannot drive the terminal."""
-    return _CONTROL_CODES.sub(lambda code: ascii(code.group())[1:-1], text)
+from hedgerow.messages import harmless, listening, log
 
 
 def show(text: str) -> None:

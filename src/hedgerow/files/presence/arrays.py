@@ -49,8 +49,7 @@ def checked_pairs(source: Any) -> Iterator[tuple[list[str], Any]]:
     for number, pair in enumerate([source] if alone else source, 1):
         match pair:
             case (Iterable() as given, values) if not isinstance(given, str):
-                names = texts(given)
-                array = values.tocsr() if hasattr(values, "tocsr") else np.asarray(values)
+                names, array = texts(given), _array(values, number)
             case _:
                 raise InputError(f"Block {number:,} is not a pair of names and an array. {_FORM}")
         if array.ndim != 2 or array.shape[0] != len(names):
@@ -76,6 +75,15 @@ def array_blocks(pairs: Iterable[tuple[list[str], Any]], samples: list[str]) -> 
             yield Block(name_lines(some), packed(_counts(cells, some, samples)))
             done += len(some)
             progress("Packing features", done)
+
+
+def _array(values: Any, number: int) -> Any:
+    try:
+        return values.tocsr() if hasattr(values, "tocsr") else np.asarray(values)
+    except ValueError as error:
+        raise InputError(
+            f"Block {number:,} has rows of different lengths. Give each all the samples."
+        ) from error
 
 
 def _counts(cells: NDArray[Any], names: list[str], samples: list[str]) -> NDArray[Any]:

@@ -1,7 +1,9 @@
 """Tell the layouts of a presence matrix apart, and open any of them as a stream of blocks."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -18,6 +20,7 @@ from hedgerow.messages import InputError
 
 # Rows of rare features are nearly all zeros, which gzip shrinks far more than it does a table.
 EXPANSION = 1_000
+_PIECES_AHEAD = 3
 _HEAD_LINES = 8
 _HEAD_BYTES = 1 << 24
 _TYPED_FORMATS = (b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -97,7 +100,9 @@ def _head(pieces: Iterator[bytes]) -> bytes:
 def _text(path: Path, reading: Reading) -> Generator[bytes, None, None]:
     with sources.open_bytes(path, EXPANSION) as stream:
         if not stream.peek(8).startswith(_TYPED_FORMATS):
-            yield from sources.decoded(stream, sources.name_of(path), reading.encoding)
+            pieces = sources.decoded(stream, sources.name_of(path), reading.encoding)
+            # Ctrl-C could not stop a thread that waits on a pipe.
+            yield from _read_ahead(pieces) if path.is_file() else pieces
             return
     import polars as pl
 
@@ -105,3 +110,12 @@ def _text(path: Path, reading: Reading) -> Generator[bytes, None, None]:
 
     table = read_table(path, reading)
     yield pl.DataFrame([table.text(name) for name in table.names]).write_csv(separator="\t").encode()
+
+
+def _read_ahead(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Read and unzip on a second core while this one parses."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = deque(reader.submit(next, pieces, b"") for _ in range(_PIECES_AHEAD))
+        while piece := coming.popleft().result():
+            coming.append(reader.submit(next, pieces, b""))
+            yield piece

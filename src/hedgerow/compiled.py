@@ -23,15 +23,18 @@ Result = TypeVar("Result")
 _OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 
 
-def kernel(function: Function, variant: str = "") -> Function:
+def kernel(function: Function, variant: str = "", allocates: bool = True) -> Function:
     """Compile ``function`` on its first call, without the GIL, and cache it on disk.
 
     A closure passes a ``variant`` that names what it closes over, which must be ``part`` functions
     or constants. Numba's cache misses edits to a callee in another file, and closures share one
     index, so the cache's name carries the variant and a digest of the kernel sources.
+
+    A kernel that neither ``allocates`` nor returns an array need not count references, which makes
+    calls and slices much cheaper.
     """
     function.__qualname__ = f"{function.__name__}_{variant}_{_digest(function.__code__.co_filename)}"
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, _nrt=allocates, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable: compile in each process.
         dispatcher.enable_caching()
     return dispatcher
@@ -43,7 +46,10 @@ def part(function: Function) -> Function:
 
 
 def leaf(function: Function) -> Function:
-    """A ``part`` that allocates nothing. It is inlined and counts no references, so a call is free."""
+    """A ``part`` that is inlined and counts no references, so a call is free.
+
+    It must not allocate, nor return an array to a caller that does count them.
+    """
     return register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 

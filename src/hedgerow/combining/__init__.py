@@ -1,0 +1,1 @@
+"""Combining as users call it: named experts, labels, dates and data frames."""

@@ -1,0 +1,203 @@
+"""All that one combiner knows: its options, its experts and series by name, its labels and its ledger."""
+
+from typing import Any
+
+import numpy as np
+
+from hedgerow.combining.labels import Labels
+from hedgerow.combining.table import Cells, ExpertTable
+from hedgerow.experts.jobs import Rows, Spread
+from hedgerow.experts.journal import fingerprints
+from hedgerow.experts.ledger import Ledger, Receipt
+from hedgerow.experts.panel import Panel
+from hedgerow.experts.setup import Setup, checked, set_up
+from hedgerow.messages import InputError, counted, listed, note
+
+_REPLAY = "To replay the table as it now stands, run all of it with a new state file."
+
+
+class Book:
+    def __init__(self, method: str, loss: str | None, delay: int, options: dict[str, Any]) -> None:
+        self.method, self.delay = method, checked("delay", delay)
+        self.options = {key: value for key, value in options.items() if value is not None}
+        self.loss = loss
+        self.ledger = Ledger(Panel(set_up(method, loss, options)), self.delay)
+        self.options = {key: checked(key, value) for key, value in self.options.items()}
+        self.labels: Labels | None = None  # Until the first values are seen.
+        self.named = False
+        self.series: dict[str, int] = {}
+        self.layout: dict[str, Any] = {}  # What timed rows came with, which later ones must too.
+        self.columns: dict[str, Any] = {}  # The command's choices about reading, which it reuses.
+
+    @property
+    def panel(self) -> Panel:
+        return self.ledger.panel
+
+    @property
+    def setup(self) -> Setup:
+        return self.ledger.panel.setup
+
+    @property
+    def votes_by_choice(self) -> bool:
+        """Whether the options ask for votes. Otherwise the data decide."""
+        return self.setup.method.votes and not self.votes_by_inference
+
+    @property
+    def votes_by_inference(self) -> bool:
+        return self.method == "auto" and self.loss is None and self.setup.method.votes
+
+    def confirm(self, chosen: dict[str, Any]) -> None:
+        """Refuse options that contradict those that this state was started with."""
+        settled = {**self.setup.options, "method": self.method, "delay": self.delay}
+        for key, value in chosen.items():
+            if value is None or (key == "method" and value == self.setup.method.name):
+                continue
+            value = value if key in ("method", "loss") else checked(key, value)
+            if settled.get(key, value if key == "seed" else None) != value:
+                had = f"{key} {settled[key]}" if key in settled else f"no {key}"
+                raise InputError(
+                    f"The state was started with {had}, so it cannot go on with {key} {value}. "
+                    "Leave the option out, or start a new state file."
+                )
+
+    def take_in(self, table: ExpertTable) -> Rows:
+        """Meet the table's labels and experts, and return its rows in the panel's terms."""
+        if self.panel.experts and (
+            table.named != self.named or not (table.named or table.experts == self.panel.experts)
+        ):
+            known = listed(self.panel.experts) if self.named else f"{len(self.panel.experts)}, without names"
+            now = "names" if table.named else f"{len(table.experts)} values without names"
+            raise InputError(
+                f"The experts so far are {known}, but this round has {now}. Named experts are matched by "
+                "name, and unnamed ones by position, so give them in the same way each time."
+            )
+        if table.times and table.times.cutoffs is not None and self.delay:
+            raise InputError("Cutoffs already say which outcomes were known. Give cutoff or delay, not both.")
+        cells = self._encoded(table)
+        position = {name: index for index, name in enumerate(self.panel.experts)}
+        if newcomers := [name for name in table.experts if name not in position]:
+            self.panel.admit(newcomers)
+            self.ledger.journal.widen(len(self.panel.experts))
+            self.named = table.named
+        forecasts, awake = cells.forecasts, table.awake
+        if table.experts != self.panel.experts:
+            position |= {name: index for index, name in enumerate(newcomers, len(position))}
+            columns = [position[name] for name in table.experts]
+            forecasts, awake = np.full((len(forecasts), len(position)), np.nan), None
+            forecasts[:, columns] = cells.forecasts
+            if table.awake is not None:
+                awake = np.zeros(forecasts.shape)
+                awake[:, columns] = table.awake
+        return self.panel.rows(forecasts, awake, cells.outcomes)
+
+    @staticmethod
+    def series_key(name: Any) -> str:
+        """Names are compared as text, so that the command and Python can share a state."""
+        return "" if name is None else str(name)
+
+    def series_code(self, name: Any) -> int:
+        return self.series.setdefault(self.series_key(name), len(self.series))
+
+    def feed(self, table: ExpertTable, whole: bool, spread: Spread | None = None) -> Receipt:
+        """Give timed rows to the ledger. ``whole`` says that they are a table, and not a single call's."""
+        if not table.times:
+            raise InputError(
+                "A state needs a time column (--time) to tell new rows from those that it has seen."
+            )
+        layout = {
+            "series": bool(table.series),
+            "cutoffs": table.times.cutoffs is not None,
+            "dates": table.times.dated,
+        }
+        for key, had in self.layout.items():
+            if layout[key] != had:
+                raise InputError(
+                    f"The state's rows have {'' if had else 'no '}{key}, but these have "
+                    f"{'none' if had else key}. Give rows as before, or start a new state file."
+                )
+        rows = self.take_in(table)
+        awake = np.where(np.isnan(rows.forecasts), 0.0, rows.awake if len(rows.awake) else 1.0)
+        codes = np.array(
+            [self.series_code(name) for name in (table.series.names if table.series else [None])]
+        )
+        given = rows._replace(awake=awake), table.places, whole, spread
+        receipt = self.ledger.feed(codes[table.series_codes], table.times.times, table.times.cutoffs, *given)
+        self.layout = layout
+        return receipt
+
+    def remarks(self, table: ExpertTable, receipt: Receipt) -> list[str]:
+        said = []
+        if len(receipt.revised):
+            said.append(
+                f"{counted(len(receipt.revised), 'outcome')} revised since an earlier run, first at "
+                f"{table.places.row(int(receipt.revised[0]))}. The value first learned stands. {_REPLAY}"
+            )
+        if len(receipt.too_late):
+            said.append(
+                f"{counted(len(receipt.too_late), 'new row')} older than outcomes already learned, first at "
+                f"{table.places.row(int(receipt.too_late[0]))}. A forecast now would look ahead, so there is "
+                f"none. {_REPLAY}"
+            )
+        return said
+
+    def _encoded(self, table: ExpertTable) -> Cells:
+        cells = table.cells
+        if self.labels is None and np.isnan(cells.forecasts[0]).all() and np.isnan(cells.forecasts).all():
+            return cells._replace(outcomes=np.full(len(cells.outcomes), np.nan)) if cells.words else cells
+        if self.labels is None:
+            if self.method == "auto" and not self.setup.method.votes and cells.are_labels:
+                self._restart(labels=True)
+        elif self.votes_by_inference and self.labels.kind in ("int", "float") and not cells.are_labels:
+            note(
+                "The first values were all 0 or 1, and were taken for votes. These are not, so learning restarts."
+            )
+            self._restart(labels=False)
+        if not self.setup.method.votes:
+            if cells.words:
+                raise InputError(
+                    f"{self.setup.options['loss']} loss needs numbers, but the table holds text such as "
+                    f"{listed(cells.words, 3)}. For labels, use the method auto or a voting method."
+                )
+            self.labels = Labels()
+            return cells
+        _check_votes(table)
+        known = self.labels or Labels(cells.kind)
+        self.labels = known.meeting(cells)
+        if self.labels.words != known.words:
+            self._recode(self.labels, known.words)
+        forecasts, outcomes = (self.labels.recoded(part, cells.words) for part in cells[:2])
+        return cells._replace(forecasts=forecasts, outcomes=outcomes)
+
+    def _restart(self, labels: bool) -> None:
+        """Start the learners afresh, on votes or on numbers. Issued forecasts stand, and teach nothing."""
+        ledger, panel = self.ledger, Panel(set_up(self.method, self.loss, self.options, labels))
+        panel.admit(self.panel.experts)
+        panel.reserve(len(ledger.learners))
+        journal = ledger.journal
+        rows = panel.rows(journal.rows.forecasts, np.zeros_like(journal.rows.awake), journal.rows.outcomes)
+        rows.predictions[:] = journal.rows.predictions
+        ledger.panel, ledger.held = panel, {}
+        journal.rows = rows._replace(weights=journal.rows.weights)
+
+    def _recode(self, labels: Labels, words: tuple[str, ...]) -> None:
+        journal = self.ledger.journal
+        rows = journal.rows.take(slice(journal.size))
+        for part in (rows.forecasts, rows.outcomes, rows.predictions):
+            part[:] = labels.recoded(part, words)
+        journal.stamps.fingerprints[: journal.size] = fingerprints(rows.forecasts, rows.awake)
+
+
+def _check_votes(table: ExpertTable) -> None:
+    cells = table.cells
+    if table.awake is not None and (table.awake % 1).any():
+        raise InputError("A vote is cast or it is not: with a voting method, awake takes only 0 and 1.")
+    known = cells.outcomes[~np.isnan(cells.outcomes)]
+    if cells.kind != "text" and len(known) and not (known % 1).any():
+        fractional = np.abs(cells.forecasts - np.rint(np.nan_to_num(cells.forecasts))) > 0
+        if (fractional := fractional & np.isfinite(cells.forecasts)).any():
+            row, expert = np.argwhere(fractional)[0]
+            raise InputError(
+                f"The vote in column {table.experts[expert]!r} at {table.places.row(row)} is "
+                f"{cells.forecasts[row, expert]:g}, which no outcome could equal. Round probabilities to "
+                "labels, or use a method for numbers, such as auto."
+            )

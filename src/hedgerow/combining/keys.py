@@ -1,0 +1,127 @@
+"""Series names and times, from any column of values to codes and numbers."""
+
+from datetime import UTC, date, datetime, timedelta
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hedgerow.combining.table import Series, Times
+from hedgerow.experts.arithmetic import Floats
+from hedgerow.experts.panel import Places
+from hedgerow.messages import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or value != value
+
+
+def series_of(values: Any, places: Places) -> Series:
+    """Code the series. Only the first of each run of equal names is looked up."""
+    if type(values).__module__.startswith("polars"):
+        _refuse_missing(values.is_null().to_numpy(), "series", places)
+        runs = values.rle().struct.unnest()
+        lengths, heads = runs["len"].to_numpy(), runs["value"].to_list()
+    else:
+        values = _column(values, "series")
+        if hasattr(values, "isna"):
+            _refuse_missing(values.isna().to_numpy(), "series", places)
+        values = np.asarray(values)
+        starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))[: len(values)]
+        lengths, heads = np.diff(starts, append=len(values)), values[starts].tolist()
+    distinct = set(heads)
+    if any(map(is_missing, distinct)):
+        _refuse_missing(np.repeat(list(map(is_missing, heads)), lengths), "series", places)
+    names = sorted(distinct, key=lambda name: (isinstance(name, str), name))
+    code_of = {name: code for code, name in enumerate(names)}
+    return Series(
+        np.repeat(np.fromiter(map(code_of.__getitem__, heads), np.int64, len(heads)), lengths), names
+    )
+
+
+def times_of(time: Any, cutoff: Any, places: Places, guess: bool = True) -> Times | None:
+    """Times and cutoffs given from Python: numbers, dates, or dates as text."""
+    if time is None:
+        if cutoff is not None:
+            raise InputError("A cutoff needs a time for each row too: name the column of times.")
+        return None
+    given = {"time": time} if cutoff is None else {"time": time, "cutoff": cutoff}
+    columns = [_time_values(_column(values, name)) for name, values in given.items()]
+    if len(columns[-1]) != len(columns[0]):
+        raise InputError(f"time has {len(columns[0]):,} values, but cutoff has {len(columns[1]):,}.")
+    if any(column.dtype.kind not in "iufM" for column in columns):
+        from hedgerow.files.dates import read_times
+
+        written = [_polars(name, column) for name, column in zip(given, columns, strict=True)]
+        columns = [column.to_numpy() for column in read_times(written, guess=guess, place=places.row).columns]
+    return numbered_times(columns, places)
+
+
+def one_time(value: Any) -> Any:
+    """A column that holds one time, made without a data frame library where that can be done."""
+    if isinstance(value, str) and len(value) == len("2020-01-31") and value[4] == value[7] == "-":
+        try:
+            value = date.fromisoformat(value)
+        except ValueError:
+            return [value]
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(value, date) and not is_missing(value):
+        return np.array([value], "datetime64[us]")
+    return None if value is None else np.array([value], float if isinstance(value, Real) else None)
+
+
+def shown_time(time: float, dated: bool) -> str:
+    if not dated:
+        return f"{time:.15g}"
+    return (_EPOCH + timedelta(microseconds=time)).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def _time_values(values: Any) -> np.ndarray:
+    """An array, with pandas' periods and zones turned into plain moments."""
+    dates = getattr(values, "dt", values) if type(values).__module__.startswith("pandas") else None
+    if hasattr(dates, "start_time"):
+        values = dates.start_time
+    elif getattr(dates, "tz", None):
+        values = dates.tz_convert(None)
+    return np.asarray(values)
+
+
+def _polars(name: str, values: np.ndarray) -> "pl.Series":
+    import polars as pl
+
+    if values.dtype.kind == "M":
+        return pl.Series(name, values.astype("datetime64[us]"))
+    if values.dtype.kind != "O":
+        return pl.Series(name, values)
+    cells = [None if is_missing(value) else value for value in values.tolist()]
+    kinds = {type(cell) for cell in cells} - {type(None)}
+    plain = len(kinds) == 1 and kinds <= {str, date, int, float}
+    return pl.Series(name, cells if plain else [None if cell is None else str(cell) for cell in cells])
+
+
+def numbered_times(columns: list[np.ndarray], places: Places) -> Times:
+    dated = [column.dtype.kind == "M" for column in columns]
+    if dated[0] != dated[-1]:
+        raise InputError("Times and cutoffs must both be dates or both be numbers.")
+    numbers: list[Floats] = []
+    for name, column in zip(("time", "cutoff"), columns, strict=False):
+        _refuse_missing(~np.isfinite(column), name, places)
+        numbers.append((column.astype("datetime64[us]").view(np.int64) if dated[0] else column).astype(float))
+    return Times(numbers[0], numbers[1] if len(numbers) > 1 else None, dated[0])
+
+
+def _column(values: Any, name: str) -> Any:
+    if len(getattr(values, "shape", None) or np.shape(values)) != 1:
+        raise InputError(f"{name} must have one value for each row.")
+    return values
+
+
+def _refuse_missing(missing: np.ndarray, name: str, places: Places) -> None:
+    if missing.any():
+        raise InputError(f"There is no {name} at {places.row(int(missing.argmax()))}. Every row needs one.")

@@ -60,7 +60,12 @@ def locked(path: PathLike) -> Iterator[None]:
         except Timeout:
             note(f"Waiting for another run to finish with {path}.")
             stack.enter_context(lock)
-        yield
+        try:
+            yield
+        finally:
+            if lock.lock_counter == 1:  # A waiter sees that its file is gone, and locks a new one.
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink()
 
 
 def check_writable(path: PathLike) -> None:
@@ -70,7 +75,8 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
-    if not os.access(target if target.exists() else target.parent, os.W_OK):
+    needed = [target, target.parent] if target.is_file() else [target if target.exists() else target.parent]
+    if not all(os.access(part, os.W_OK) for part in needed):
         raise InputError(f"Cannot write {path}: permission denied. Choose another place.")
 
 

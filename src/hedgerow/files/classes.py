@@ -37,8 +37,10 @@ def read_labels(cells: pl.Series, reading: Reading, what: str) -> pl.Series:
 def _typed(labels: pl.Series) -> pl.Series:
     if labels.is_empty():
         return labels
-    if labels.str.to_lowercase().is_in(list(TRUTHS)).all():
-        return labels.str.to_lowercase() == "true"
-    if labels.str.contains(r"^[-+]?(0|[1-9][0-9]{0,17})([.,]0{1,2}|\.0+)?$").all():
-        return labels.str.replace(r"[.,]0+$", "").cast(pl.Int64)
+    lowered = labels.str.to_lowercase()
+    if lowered.is_in(list(TRUTHS)).all():
+        return lowered == "true"
+    digits = lowered.replace({"true": "1", "false": "0"})
+    if digits.str.contains(r"^[-+]?(0|[1-9][0-9]{0,17})(,0{1,2}|\.0+)?$").all():
+        return digits.str.replace(r"[.,]0+$", "").cast(pl.Int64)
     return labels

@@ -5,34 +5,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from hedgerow.files import dialect
+from hedgerow.files import dialect, spellings
 from hedgerow.files.grids import stacked, trimmed
 from hedgerow.files.numerals import is_missing
 from hedgerow.files.reading import DEFAULT_READING, Reading
 from hedgerow.messages import InputError
 
-_MOMENT = pl.Datetime("us")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_FULL_MONTH = r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b"
-_PARTS = (
-    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?<day>.*?)(?:(?:t|,? +)(?<hour>[01]?\d|2[0-4]):(?<minute>[0-5]\d)"
-    r"(?::(?<second>[0-5]\d(?:[.,]\d+)?))? ?(?<half>[ap]m)? ?(?<zone>z|utc|gmt|(?:utc|gmt)?[-+]\d\d(?::?\d\d)?)?)?$"
-)
-# Each spelling, once its punctuation is dashes: its pattern, its rewriting, and the format of that.
-_SPELLINGS = [
-    (r"\d{4}-\d\d?-\d\d?", "$0", "%Y-%m-%d"),
-    (r"(\d{4})(?:-|-?m)(\d\d?)", "$1-$2-1", "%Y-%m-%d"),
-    (r"(\d\d?)-(\d{4})", "$2-$1-1", "%Y-%m-%d"),
-    (r"(\d{4})-?w(\d\d?)", "$1-$2-1", "%G-%V-%u"),
-    (r"(\d{4})-?w(\d\d)-?(\d)", "$1-$2-$3", "%G-%V-%u"),
-    (rf"(\d\d?)-?{_MONTH}-?(\d{{4}})", "$3-$2-$1", "%Y-%b-%d"),
-    (rf"(\d\d?)-?{_MONTH}-?(\d\d)", "$3-$2-$1", "%y-%b-%d"),
-    (rf"{_MONTH}-(\d\d?)-(\d{{4}})", "$3-$1-$2", "%Y-%b-%d"),
-    (rf"(\d{{4}})-{_MONTH}-(\d\d?)", "$0", "%Y-%b-%d"),
-    (rf"{_MONTH}-?(\d{{4}})", "$2-$1-1", "%Y-%b-%d"),
-    (rf"(\d{{4}})-?{_MONTH}", "$1-$2-1", "%Y-%b-%d"),
-]
-_ORDERS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y", "ymd": "%Y-%m-%d"}
+_YEAR_LAST = r"^([01]?\d\.|[0-3]?\d[0-3]\d)(19|20)\d\d$"  # 01.2020 and 31012020 would missort as numbers.
 _EITHER_WAY = r"^\d\d?[-/. ]+\d\d?[-/. ]+(\d\d|\d{4})$"
 
 
@@ -47,7 +26,9 @@ class Times(NamedTuple):
 class NotATime(InputError):
     """A cell is no date in any spelling. ``share`` says how many of the distinct cells are not."""
 
-    share = 1.0
+    def __init__(self, message: str, share: float = 1.0) -> None:
+        super().__init__(message)
+        self.share = share
 
 
 def read_times(
@@ -63,7 +44,7 @@ def read_times(
     Where day and month could be either way round, ``known_format`` (from an earlier call) settles it.
     Failing that they are refused, unless ``guess`` is on and the order is the same both ways.
 
-    >>> read_times([pl.Series(["1968Q4", "Jan 2020", "13/02/2020"])]).columns[0].cast(pl.String).to_list()
+    >>> read_times([pl.Series(["1968Q4", "Jan 2020", "13.02.2020"])]).columns[0].cast(pl.String).to_list()
     ['1968-10-01', '2020-01-01', '2020-02-13']
     """
     written = [c for c in columns if not (c.dtype.is_numeric() or c.dtype in (pl.Date, pl.Datetime))]
@@ -88,52 +69,62 @@ def _parse(
     text: pl.Series, given: str | None, known: str | None, guess: bool, describe: Callable[[str], str]
 ) -> Times:
     """Read distinct texts, none of them missing."""
-    moments = pl.repeat(None, len(text), dtype=_MOMENT, eager=True)
-    if given:
-        moments = _with_format(text, given)
+    moments = spellings.with_format(text, given) if given else spellings.unread(len(text))
     if moments.null_count() == len(text):
-        numbers = text.cast(pl.Float64, strict=False)
-        if 2 * numbers.is_finite().sum() > len(text) or text.is_empty():
-            if len(words := text.filter(~numbers.is_finite().fill_null(False))):
-                raise NotATime(f"{describe(words[0])} is not a number, as the other times are. Correct it.")
-            whole = text.cast(pl.Int64, strict=False)
-            return Times([numbers if whole.has_nulls() else whole])
-        if text.str.contains(r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:[0-5]\d)?$").all():  # The usual case, quickly.
-            full = (text.str.replace("T", " ", literal=True) + " 00:00:00").str.head(19)
-            moments = _with_format(full, "%Y-%m-%d %H:%M:%S")
-    if not moments.has_nulls():
+        if (numbers := _numbers(text, describe)) is not None:
+            return Times([numbers])
+        if not (moments := spellings.iso(text)).has_nulls():
+            return Times([moments])
+    elif not moments.has_nulls():
         return Times([moments], given)
 
-    parts = text.str.to_lowercase().str.extract_groups(_PARTS).struct.unnest()
-    zoned = parts["zone"].is_not_null()
-    clock = parts.select(_clock()).to_series()
-    days = _dashed(parts["day"])
-    moments = moments.fill_null(_plain_days(days) + clock)
-    unsure = parts["day"].str.contains(_EITHER_WAY).fill_null(False) & moments.is_null()
+    written, clock, zoned = spellings.split_clock(text)
+    days = spellings.dashed(written)
+    moments = moments.fill_null(spellings.plain_days(days) + clock)
+    unsure = written.str.contains(_EITHER_WAY).fill_null(False) & moments.is_null()
+    example = str(written.filter(unsure).first() or "")
     settled = dialect.date_order(given) or dialect.date_order(known)
-    example = parts["day"].filter(unsure).first()
-    orders = [settled] if settled else _orders(str(example)) if example else ["dmy"]
-    readings = {order: moments.fill_null(_ordered_days(days, order) + clock) for order in orders}
+    orders = [settled] if settled else dialect.date_orders(example)
+    readings = {order: moments.fill_null(spellings.ordered_days(days, order) + clock) for order in orders}
     best = min(readings.values(), key=pl.Series.null_count)
     if best.has_nulls():
         row = best.is_null().arg_true()[0]
-        if settled and unsure[row]:
-            source = (
-                f"--date-format {given}" if dialect.date_order(given) else f"{known}, as earlier dates did"
-            )
-            raise InputError(f"{describe(text[row])} does not fit {source}. Correct it, or the format.")
-        refusal = NotATime(
-            f"{describe(text[row])} is not a date or a number. Correct it, or give its format, "
-            "as in --date-format %d/%m/%Y."
+        source = f"--date-format {given}" if dialect.date_order(given) else f"{known}, as earlier dates did"
+        problem = (
+            f"does not fit {source}. Correct it, or the format."
+            if settled and unsure[row]
+            else "is not a date or a number. Correct it, or give its format, as in --date-format %d/%m/%Y."
         )
-        refusal.share = best.null_count() / len(best)
-        raise refusal
+        raise NotATime(f"{describe(text[row])} {problem}", best.null_count() / len(best))
     if zoned.any() and not zoned.all():
         raise InputError(f"{describe(text.filter(~zoned)[0])} has no time zone, but other times do. Add it.")
     if not example:
         return Times([best])
-    fitting = {_format(order, str(example)): read for order, read in readings.items() if not read.has_nulls()}
+    plain = moments.drop_nulls()
+    converted = text.filter(~unsure).str.contains(r"^\d{4}-\d\d-\d\d").all() and (plain.dt.day() <= 12).all()
+    if converted and not settled and (plain.dt.day() != plain.dt.month()).any():
+        raise InputError(
+            f"{describe(text.filter(unsure)[0])} is not written like {describe(text.filter(~unsure)[0])}. "
+            "A spreadsheet may have swapped day and month in the dates that it converted. Write them all "
+            "one way, or, if they are right, give --date-format."
+        )
+    fitting = {_format(order, example): read for order, read in readings.items() if not read.has_nulls()}
     return _choose(fitting, text, guess, describe)
+
+
+def _numbers(text: pl.Series, describe: Callable[[str], str]) -> pl.Series | None:
+    """The texts as numbers, unless they are meant as dates."""
+    numbers = text.cast(pl.Float64, strict=False)
+    finite = numbers.is_finite().fill_null(False)
+    if len(text) and (2 * finite.sum() <= len(text) or text.str.contains(_YEAR_LAST).all()):
+        return None
+    if not finite.all():
+        word = text.filter(~finite)[0]
+        raise NotATime(f"{describe(word)} is not a number, as the other times are. Correct it.")
+    if text.str.contains(r"^\d{4}\.(1[0-2]|[1-9])$").all() and text.str.ends_with(".10").any():
+        return None  # Months, since as numbers 2020.10 would come before 2020.2.
+    whole = text.cast(pl.Int64, strict=False)
+    return numbers if whole.has_nulls() else whole
 
 
 def _choose(
@@ -156,65 +147,10 @@ def _choose(
     return Times([fitting[chosen]], chosen, bool(rivals))
 
 
-def _orders(example: str) -> list[str]:
-    """The orders in which people write a date with this punctuation."""
-    if "." in example:
-        return ["dmy"]
-    return ["dmy", "mdy", "ymd"] if example[2:-2:3] == "--" and len(example) == 8 else ["dmy", "mdy"]
-
-
 def _format(order: str, example: str) -> str:
     mark = next(character for character in example if not character.isdigit())
-    form = _ORDERS[order].replace("-", mark)
+    form = spellings.ORDERS[order].replace("-", mark)
     return form if example[-4:].isdigit() else form.replace("Y", "y")
-
-
-def _dashed(days: pl.Series) -> pl.Series:
-    days = days.str.replace(rf"{_MONTH}{_FULL_MONTH}", "$1").str.replace(r"(\d)(st|nd|rd|th)\b", "$1")
-    days = days.str.replace_all(r"[-/.,_ ]+", "-").str.replace(r"^q([1-4])-?(\d{4})$", "${2}q$1")
-    return days.str.replace_many({"q1": "m1", "q2": "m4", "q3": "m7", "q4": "m10"})
-
-
-def _plain_days(days: pl.Series) -> pl.Series:
-    """The days whose spelling leaves no doubt."""
-    read = pl.repeat(None, len(days), dtype=_MOMENT, eager=True)
-    for pattern, rewriting, form in _SPELLINGS:
-        if read.has_nulls() and (fits := days.str.contains(f"^{pattern}$")).any():
-            rewritten = days.str.replace(f"^{pattern}$", rewriting).set(~fits.fill_null(False), None)
-            read = read.fill_null(_with_format(rewritten, form))
-    return read
-
-
-def _ordered_days(days: pl.Series, order: str) -> pl.Series:
-    long = _with_format(days.str.extract(r"^(\d\d?-\d\d?-\d{4})$"), _ORDERS[order])
-    return long.fill_null(_with_format(days.str.extract(r"^(\d\d?-\d\d?-\d\d)$"), _ORDERS[order].lower()))
-
-
-def _clock() -> pl.Expr:
-    """The time since midnight, less the zone's offset."""
-    hour, minute = pl.col("hour").cast(pl.Int64, strict=False), pl.col("minute").cast(pl.Int64, strict=False)
-    hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "pm"))
-    second = pl.col("second").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
-    zone = pl.col("zone").str.replace(":", "").str.extract(r"([-+]\d+)").str.pad_end(5, "0")
-    offset = zone.cast(pl.Int64, strict=False).fill_null(0)
-    minutes = hour * 60 + minute - offset.sign() * (offset.abs() // 100 * 60 + offset.abs() % 100)
-    return (minutes.fill_null(0) * 60_000_000 + (second * 1e6).round().cast(pl.Int64)).cast(pl.Duration("us"))
-
-
-def _with_format(text: pl.Series, form: str) -> pl.Series:
-    if not any(code in form for code in ("%d", "%-d", "%e", "%j", "%u", "%w", "%a", "%F", "%D", "%s", "%+")):
-        text, form = text + " 1", form + " %d"  # A month alone stands for its first day.
-    try:
-        moments = _in_utc(text.str.to_datetime(form, time_unit="us", strict=False, cache=False))
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"--date-format {form} cannot be used: {str(error).splitlines()[0]}") from error
-    return moments.set((moments.dt.year() < 100).fill_null(False), None)  # %Y would take 20 for a year.
-
-
-def _in_utc(moments: pl.Series) -> pl.Series:
-    if getattr(moments.dtype, "time_zone", None):
-        moments = moments.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    return moments.cast(_MOMENT)
 
 
 def _of_one_type(columns: list[pl.Series]) -> list[pl.Series]:
@@ -226,8 +162,8 @@ def _of_one_type(columns: list[pl.Series]) -> list[pl.Series]:
         return [column.cast(pl.Int64 if whole else pl.Float64) for column in columns]
     if numbered := [column for column in filled if not column.dtype.is_temporal()]:
         raise InputError(
-            f"Column {dated[0].name!r} holds dates but {numbered[0].name!r} holds numbers. Write both one way."
+            f"Column {dated[0].name!r} holds dates but {numbered[0].name!r} holds numbers. Use one kind."
         )
-    columns = [_in_utc(column) for column in columns]
+    columns = [spellings.in_utc(column) for column in columns]
     daily = all((column == column.dt.truncate("1d")).all() for column in columns)
     return [column.cast(pl.Date) for column in columns] if daily else columns

@@ -7,7 +7,7 @@ import polars as pl
 
 from hedgerow.files import dialect, limits
 from hedgerow.files.grids import Grid, note_title, stacked, trimmed, unstacked
-from hedgerow.messages import InputError, counted
+from hedgerow.messages import InputError, counted, note
 
 # Our writer puts an apostrophe before text that a spreadsheet would run, or that looks so guarded.
 FORMULA = r"'*\s*[=+\-@]"
@@ -20,7 +20,7 @@ def read_delimited(data: bytes, name: str, separator: str | None, header: bool) 
     """Read UTF-8 text with LF line ends. Every cell stays text."""
     layout = dialect.find_layout(data, separator, name=name)
     mark, names = layout.separator, layout.names
-    if header and re.search(rb"(?im)^(?!.?sep=)[ \t,;|]*[^\s,;|]", data[: layout.start]):
+    if layout.titled:
         note_title(name, "line", layout.header_line + 1)
     start = layout.end if header else layout.start
     quoted_header = data.startswith(b'"', layout.start)
@@ -31,24 +31,40 @@ def read_delimited(data: bytes, name: str, separator: str | None, header: bool) 
     data, kept, width = _even_rows(data, ends, widths, lines, layout, name)
     lines = lines[kept]
 
-    top = mark.join(map(str, range(width))).encode() + b"\n"
-    columns = pl.read_csv(
-        top + data, separator=mark, infer_schema=False, truncate_ragged_lines=True
-    ).get_columns()
-    if not data.isascii() or any(sign in data for sign in (b" ", b'"', b"'", b"\t" * (mark != "\t") or b" ")):
-        cells = trimmed(stacked(columns))
-        columns = unstacked(cells.str.replace(f"^'({FORMULA})", "$1") if b"'" in data else cells, width)
-
-    names = [re.sub(f"^'({FORMULA})", r"\1", title) if title[:1] == "'" else title for title in names]
-    if not header:
-        names = dialect.numbered(names)
+    columns = _cells(data, mark, width)
+    names = _unguarded(pl.Series(names)).to_list() if header else dialect.numbered(names)
     beyond = [column for column in columns[len(names) :] if column.null_count() < len(column)]
     if beyond:
-        # R's write.table leaves out the name of its row names. Unquoted decimal commas look the same.
-        if width != len(names) + 1 or (mark == "," and not quoted_header) or not columns[0].is_unique().all():
+        if width != len(names) + 1 or not _has_row_names(columns[0], mark, quoted_header):
             raise _ragged(name, lines[beyond[0].is_not_null().arg_true()[0]], width, len(names))
+        if not quoted_header:
+            note(f"The header of {name} is one name short, so its first column is taken for R's row names.")
         names = ["", *names]
-    return Grid((names + [""] * width)[:width], columns, lines, "line", mark)
+    return Grid(
+        (names + [""] * width)[:width], columns, lines, "line", mark, (b'"' if mark == "," else b",") in data
+    )
+
+
+def _cells(data: bytes, mark: str, width: int) -> list[pl.Series]:
+    top = mark.join(map(str, range(width))).encode() + b"\n"
+    frame = pl.read_csv(top + data, separator=mark, infer_schema=False, truncate_ragged_lines=True)
+    if data.isascii() and not any(sign.encode() in data for sign in set(" \t\"'") - {mark}):
+        return frame.get_columns()
+    cells = trimmed(stacked(frame.get_columns()))
+    return unstacked(_unguarded(cells) if b"'" in data else cells, width)
+
+
+def _unguarded(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(f"^'({FORMULA})", "$1")
+
+
+def _has_row_names(first: pl.Series, mark: str, quoted_header: bool) -> bool:
+    """Whether rows that are all one cell too long come from R's write.table, which quotes by default.
+
+    Unquoted decimal commas and a forgotten last name look much the same.
+    """
+    plausible = quoted_header or (mark != "," and first.str.contains(r"^(\d+$|\D)").all())
+    return plausible and not first.has_nulls() and first.is_unique().all()
 
 
 def _requoted(data: bytes, mark: str, name: str, first_line: int) -> bytes:

@@ -19,7 +19,9 @@ _SAMPLE_BYTES = 2**18
 _SAMPLE_CELLS = 2_000
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _VALUE = re.compile(r"[-+$€£]?[\d.,][-+\d.,:/ %eETZQW]*$")
-_RECORD = re.compile(rb'(?:(?<![^\n,;\t| ])"(?:[^"]++|"")*+"(?![^\n,;\t| ])|[^\n"]++|")*+\n')
+_BLANK_LINES = rb"(?:[,;\t| ]*+\n)*+"
+_QUOTED_CELL = rb'(?<![^\n,;\t| ])"(?:[^"]++|"")*+"(?![^\n,;\t| ])'
+_RECORD = re.compile(rb'%s((?:%s|[^\n"]++|")*+\n)' % (_BLANK_LINES, _QUOTED_CELL))
 
 
 class Layout(NamedTuple):
@@ -30,6 +32,7 @@ class Layout(NamedTuple):
     names: list[str]  # As written, without quotes and spaces around them. Some may be empty.
     start: int  # The offset of the header's first byte.
     end: int  # The offset of the first byte after the header.
+    titled: bool = False  # Whether any text stands above the header.
 
 
 def find_layout(
@@ -51,7 +54,14 @@ def find_layout(
     if len(names) > limits.COLUMNS:
         raise limits.too_much(f"The header of {name}", limits.COLUMNS, "columns")
     start, end = spans[header]
-    return Layout(separator, head.count(b"\n", 0, start), names, start, end)
+    return Layout(
+        separator,
+        head.count(b"\n", 0, start),
+        names,
+        start,
+        end,
+        any(line.strip(f'"{separator} ') for line in lines[:header]),
+    )
 
 
 def split(line: str, separator: str, most: int) -> list[str]:
@@ -92,17 +102,15 @@ def numbered(cells: Sequence[str]) -> list[str]:
     return [f"column {place + 1}" if cell else "" for place, cell in enumerate(cells)]
 
 
-def choose_decimal(
-    in_column: Collection[str], in_table: Collection[str], written: str, separator: str
-) -> str:
+def choose_decimal(proven: Collection[str], written: str, separator: str) -> str:
     """The decimal mark for a number such as 1,234 or 1.234, or "" where nothing settles it.
 
-    ``in_column`` and ``in_table`` are the marks that other numbers prove, and ``written`` is the
-    mark in this one. Locales with a decimal comma separate cells by semicolons, and others by commas.
+    ``proven`` has the marks that other numbers in the table need, and ``written`` is the mark in this
+    one. Locales with a decimal comma separate cells by semicolons, and the others by commas.
     """
-    for proven in (set(in_column), {*in_table, *("." if separator == "," else "")}):
-        if proven:
-            return proven.pop() if len(proven) == 1 else ""
+    marks = {*proven, "."} if separator == "," else set(proven)
+    if marks:
+        return marks.pop() if len(marks) == 1 else ""
     return "." if written == "." and separator != ";" else ""
 
 
@@ -116,20 +124,27 @@ def date_order(date_format: str | None) -> str | None:
     return order.lower() if order.lower() in ("dmy", "mdy") or order == "ymd" else None
 
 
+def date_orders(example: str) -> list[str]:
+    """The orders in which people write a date of three numbers with this punctuation."""
+    if "." in example:
+        return ["dmy"]
+    return ["dmy", "mdy", "ymd"] if re.fullmatch(r"\d\d-\d\d-\d\d", example) else ["dmy", "mdy"]
+
+
 def _sample(head: bytes) -> list[tuple[int, int]]:
     """The spans of the first records that are not blank. A record may have line breaks within quotes."""
     spans: list[tuple[int, int]] = []
     start = 0
     while len(spans) < SAMPLE_ROWS and (start < _SAMPLE_BYTES or len(spans) < 8):
-        start = re.compile(rb"(?:[ \t,;|]*+\n)*+").match(head, start).end()  # type: ignore[union-attr]
         if not (record := _RECORD.match(head, start)):
             break
-        spans.append(record.span())
+        spans.append(record.span(1))
         start = record.end()
     return spans
 
 
 def _find_separator(lines: list[str], spaces: bool) -> str:
+    lines = [re.sub(_QUOTED_CELL.decode(), "quoted", line) if '"' in line else line for line in lines]
     scores = {mark: _regularity(lines, mark) for mark in "\t;|," + " " * spaces}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else NO_SEPARATOR

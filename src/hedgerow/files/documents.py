@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from hedgerow.files import limits
 from hedgerow.files.atomic import PathLike, replacing
@@ -14,8 +13,7 @@ from hedgerow.messages import InputError
 
 Built = TypeVar("Built")
 
-_OPENING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
-_REMEDY = "Restore it from a copy, or make it again."
+_OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 
 
 def write_document(path: PathLike, kind: str, version: int, body: dict[str, Any]) -> None:
@@ -46,7 +44,7 @@ def read_document(path: PathLike, kind: str, version: int, build: Callable[[Any]
             f"{path} has format version {document['version']}, from a newer Hedgerow. "
             f"This one reads up to version {version}: upgrade it."
         )
-    if document.get("checksum") != _checksum(_compact(document.get("body"))):
+    if not _is_intact(document):
         raise _damaged(path, "its checksum does not match, so it was changed after it was saved")
     try:
         return build(document["body"])
@@ -56,31 +54,42 @@ def read_document(path: PathLike, kind: str, version: int, build: Callable[[Any]
         raise _damaged(path, str(error)[:200].rstrip(".")) from error
 
 
-def _parse(path: PathLike) -> dict[str, Any]:
-    foreign = InputError(f"{path} is not a file that Hedgerow saved.")
+def _read(path: PathLike) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(4096)
-            if not data.strip():
+            opening = file.read(4096)
+            if not opening.strip():
                 raise _damaged(path, "it is empty")
-            if not _OPENING.match(data):
-                raise foreign
+            if not _OPENING.match(opening):
+                raise _foreign(path)
             if Path(path).stat().st_size > limits.DOCUMENT_BYTES:
                 raise limits.too_much(str(path), limits.DOCUMENT_BYTES, "bytes")
-            data += file.read()
+            return opening + file.read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _parse(path: PathLike) -> dict[str, Any]:
+    data = _read(path)
     _check_nesting(path, data)
     try:
-        document = json.loads(data.decode("utf-8-sig"), parse_constant=_finite, parse_float=_finite)
+        document = json.loads(data.decode("utf-8-sig"), parse_constant=_refuse_constant)
     except ValueError as error:
         raise _damaged(path, f"it is cut short or is not valid JSON ({str(error)[:200]})") from error
     if document.get("format") != "hedgerow":
-        raise foreign
+        raise _foreign(path)
     version = document.get("version")
     if not isinstance(document.get("kind"), str) or type(version) is not int or version < 1:
         raise _damaged(path, "its kind or version is unreadable")
     return document
+
+
+def _is_intact(document: dict[str, Any]) -> bool:
+    """Whether the body has its checksum. A file that was only indented or given other line ends has."""
+    try:
+        return document["checksum"] == _checksum(_compact(document["body"]))
+    except (KeyError, ValueError):  # Such as 1e999, which is valid JSON but not finite.
+        return False
 
 
 def _check_nesting(path: PathLike, data: bytes) -> None:
@@ -94,11 +103,8 @@ def _check_nesting(path: PathLike, data: bytes) -> None:
             raise limits.too_much(str(path), limits.NESTING, "levels of nesting")
 
 
-def _finite(text: str) -> float:
-    number = float(text)
-    if not math.isfinite(number):
-        raise ValueError(f"{text} is not a finite number")
-    return number
+def _refuse_constant(text: str) -> NoReturn:
+    raise ValueError(f"{text} is not a finite number")
 
 
 def _compact(value: Any) -> str:
@@ -109,5 +115,9 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.encode("ascii")).hexdigest()
 
 
+def _foreign(path: PathLike) -> InputError:
+    return InputError(f"{path} is not a file that Hedgerow saved.")
+
+
 def _damaged(path: PathLike, cause: str) -> InputError:
-    return InputError(f"{path} is damaged: {cause}. {_REMEDY}")
+    return InputError(f"{path} is damaged: {cause}. Restore it from a copy, or make it again.")

@@ -1,7 +1,8 @@
 """The cells of a file, cut down to its table: named columns, and the line of each row."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import polars as pl
 from hedgerow.messages import InputError, note
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+_NO_ROWS = np.empty(0, int)
 
 
 class Grid(NamedTuple):
@@ -20,6 +23,7 @@ class Grid(NamedTuple):
     lines: np.ndarray  # Where each row is in the file, counted from 1.
     unit: str = "line"
     separator: str = ","  # Typed formats write numbers as a comma-separated file does.
+    commas: bool = True  # False where no cell can hold a comma, which saves a search.
 
 
 def stacked(columns: Sequence[pl.Series]) -> pl.Series:
@@ -42,20 +46,16 @@ def trimmed(cells: pl.Series) -> pl.Series:
 
 def note_title(name: str, unit: str, header: int) -> None:
     """Say that text above the header was passed over."""
-    note(f"The column names are on {unit} {header} of {name}. What stands above them is left out.")
+    note(f"The table starts on {unit} {header} of {name}. What stands above it is left out.")
 
 
 def tidied(grid: Grid, name: str, row_numbers: bool) -> Grid:
-    """Drop empty rows, unnamed empty columns and row numbers. Give each column a name of its own."""
-    if all(column.has_nulls() for column in grid.columns):
-        filled = np.zeros(len(grid.lines), bool)
-        for column in grid.columns:
-            filled |= column.is_not_null().to_numpy()
-            if filled.all():
-                break
-        else:
-            kept = pl.Series(filled)
-            grid = grid._replace(columns=[c.filter(kept) for c in grid.columns], lines=grid.lines[filled])
+    """Drop rows that are not data, unnamed empty columns and row numbers, and name every column."""
+    for find in (_empty_rows, _repeated_headers, _totals):
+        if len(dropped := find(grid, name)):
+            kept = pl.repeat(True, len(grid.lines), eager=True).scatter(dropped, False)
+            columns = [column.filter(kept) for column in grid.columns]
+            grid = grid._replace(columns=columns, lines=np.delete(grid.lines, dropped))
     if not len(grid.lines):
         raise InputError(f"{name} has no rows below its header.")
     places: dict[str, int] = {}
@@ -74,6 +74,57 @@ def tidied(grid: Grid, name: str, row_numbers: bool) -> Grid:
     return grid._replace(
         names=list(places), columns=[grid.columns[place].alias(title) for title, place in places.items()]
     )
+
+
+def _empty_rows(grid: Grid, name: str) -> np.ndarray:
+    return _rows_where(column.is_null() for column in grid.columns)
+
+
+def _repeated_headers(grid: Grid, name: str) -> np.ndarray:
+    """Files joined end to end repeat their header."""
+    if sum(map(bool, grid.names)) < 2:
+        return _NO_ROWS
+    named = ((title, column) for title, column in zip(grid.names, grid.columns, strict=True) if title)
+    rows = _rows_where(
+        c.eq_missing(title) if c.dtype == pl.String else pl.Series([False]) for title, c in named
+    )
+    if len(rows):
+        note(f"The header of {name} comes again on {grid.unit} {grid.lines[rows[0]]}. Repeats are left out.")
+    return rows
+
+
+def _totals(grid: Grid, name: str) -> np.ndarray:
+    """A last row of sums after the word "Total". A series of that name has a time, which is no sum."""
+    if len(grid.lines) < 3 or len(grid.columns) < 2 or grid.columns[0].dtype != pl.String:
+        return _NO_ROWS
+    filled = (column for column in grid.columns if column[-1] is not None)
+    first = next(filled)
+    if not _TOTAL.fullmatch(str(first[-1])) or (first == first[-1]).sum() > 1:
+        return _NO_ROWS
+    if not (sums := list(filled)) or not all(map(_is_sum, sums)):
+        return _NO_ROWS
+    note(f"The totals on {grid.unit} {grid.lines[-1]} of {name} are left out.")
+    return np.array([len(grid.lines) - 1])
+
+
+def _is_sum(column: pl.Series) -> bool:
+    """Whether the last cell is the sum of the others, rounding apart, with either decimal mark."""
+    text = column.cast(pl.String, strict=False)
+    for digits in (text.str.replace_all(",", ""), text.str.replace_many({".": "", ",": "."})):
+        numbers = digits.str.replace_all(r"[\s'$€£%]", "").cast(pl.Float64, strict=False)
+        if numbers[-1] is not None and math.isclose(numbers[-1], numbers[:-1].sum(), rel_tol=0.01):
+            return True
+    return False
+
+
+def _rows_where(tests: Iterable[pl.Series]) -> np.ndarray:
+    """The rows that pass every test. It stops as soon as none is left."""
+    passing = None
+    for test in tests:
+        passing = test if passing is None else passing & test
+        if not passing.any():
+            break
+    return _NO_ROWS if passing is None else passing.arg_true().to_numpy()
 
 
 def _numbers_rows(column: pl.Series) -> bool:

@@ -11,7 +11,7 @@ SHEET_CELLS = 20_000_000
 
 # A compressed file may expand to the larger of these two.
 EXPANDED_BYTES = 256 * 2**20
-EXPANSION = 100
+EXPANSION = 200
 
 
 def too_much(what: str, limit: int, unit: str, advice: str = "") -> InputError:

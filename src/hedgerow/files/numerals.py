@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands separators, percent and currency signs."""
 
 from collections.abc import Callable, Sequence
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,11 +17,36 @@ _UNIT = r"\s?[%$€£¥₹]\s?"
 _GROUP = "[ \u00a0\u202f\u2009'\u2019]"
 
 
+class Kind(IntEnum):
+    """What a column holds, as far as its numbers tell."""
+
+    WORDY = 0
+    STORED_WHOLE = 1  # The file gave it an integer type.
+    IDENTIFIER = 2  # It has leading zeros, or more digits than a float can hold.
+    WHOLE = 3
+    REAL = 4
+
+
 class Parsed(NamedTuple):
     """Columns read as numbers. Both arrays are columns by rows."""
 
     values: np.ndarray  # NaN for a cell that is missing or a word.
     words: np.ndarray  # True for a cell that is neither a number nor missing.
+
+    def kinds(self, columns: Sequence[pl.Series]) -> list[Kind]:
+        """The kind of each of the columns that were parsed."""
+        dtype, wordy = columns[0].dtype, self.words.any(axis=1)
+        whole = ((np.rint(self.values) == self.values) | np.isnan(self.values)).all(axis=1) & ~wordy
+        huge = (np.abs(self.values) >= 2**53).any(axis=1)
+        coded = np.zeros(len(columns), bool)
+        if dtype == pl.String and (places := np.flatnonzero(whole)).size:
+            cells = stacked([columns[place] for place in places])
+            for pattern, matters in (("^0[0-9]+$", whole), ("^[0-9]{16,}$", huge)):
+                if matters.any():
+                    found = cells.str.contains(pattern).fill_null(False).to_numpy().reshape(len(places), -1)
+                    coded[places] |= found.any(axis=1) & matters[places]
+        tests = [wordy, whole & dtype.is_integer(), coded, whole & ~huge & (not dtype.is_float())]
+        return [Kind(kind) for kind in np.select(tests, range(len(tests)), Kind.REAL)]
 
 
 class Numerals:
@@ -30,19 +56,21 @@ class Numerals:
         self._grid, self._reading, self._place = grid, reading, place
 
     def parse(self, columns: Sequence[pl.Series]) -> Parsed:
-        """Read columns of one type, text or numbers, all in one pass."""
+        """Read columns of one type, all in one pass."""
         shape = len(columns), len(self._grid.lines)
         cells = stacked(columns)
-        values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        cells = cells if cells.dtype.is_numeric() else cells.cast(pl.String)
+        is_text = cells.dtype == pl.String
+        plain = cells.str.replace(",", ".", literal=True) if is_text and self._commas_are_decimal else cells
+        values = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
         words = np.zeros(len(cells), bool)
-        if cells.dtype == pl.String:
+        if is_text:
             odd = np.isnan(values)
             if self._points_may_group:
                 odd |= cells.str.contains(".", literal=True).fill_null(False).to_numpy()
-            if odd.any():
-                self._reread(
-                    cells, np.flatnonzero(odd & cells.is_not_null().to_numpy()), values, words, shape[1]
-                )
+            if np.count_nonzero(odd) > cells.null_count():
+                odd &= cells.is_not_null().to_numpy()
+                self._reread(cells, np.flatnonzero(odd), values, words, shape[1])
         if self._reading.missing:
             codes = pl.Series(self._reading.missing, dtype=pl.String).cast(pl.Float64, strict=False)
             values[np.isin(values, codes.to_numpy())] = np.nan
@@ -87,8 +115,10 @@ class Numerals:
     def _mark(self, column: pl.Series, cell: str, row: int) -> str:
         """The decimal mark of a column that holds a cell such as 1,234."""
         written = "," if "," in cell else "."
-        mark = dialect.choose_decimal((), self._proven, written, self._grid.separator)
-        mark = mark or dialect.choose_decimal(_proven(column), self._proven, written, self._grid.separator)
+        mark = dialect.choose_decimal(self._proven, written, self._grid.separator)
+        # Where the table points both ways, the column decides. One typed 1,23 must not turn 1,234 over.
+        if not mark and (own := _proven(column)) in ({"."}, self._proven) and len(own) == 1:
+            mark = own.pop()
         if not mark:
             raise InputError(
                 f"In {cell!r} on {self._place(row)}, the {written!r} could mark decimals or thousands. "
@@ -109,9 +139,15 @@ class Numerals:
         """Whether 1.234 might be over a thousand in this table."""
         if self._reading.decimal:
             return self._reading.decimal == ","
-        if self._grid.separator != ";" and not self._text.str.contains(",", literal=True).any():
+        if self._grid.separator != ";" and not (self._grid.commas and self._text.str.contains(",").any()):
             return False
-        return dialect.choose_decimal((), self._proven, ".", self._grid.separator) != "."
+        return dialect.choose_decimal(self._proven, ".", self._grid.separator) != "."
+
+    @cached_property
+    def _commas_are_decimal(self) -> bool:
+        if self._reading.decimal or not self._points_may_group:
+            return self._points_may_group
+        return dialect.choose_decimal(self._proven, ",", self._grid.separator) == ","
 
 
 def is_missing(text: pl.Series, reading: Reading) -> pl.Series:
@@ -130,15 +166,17 @@ def _pattern(mark: str) -> str:
     whole = rf"([0-9]+|{grouped}|[1-9][0-9]{{0,2}}({_GROUP}[0-9]{{3}})+)"
     digits = rf"({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
     amount = rf"({_UNIT}[-\u2212]?{digits}|{digits}({_UNIT})?)"
-    return rf"^([-+\u2212]?{amount}|\({amount}\))$"
+    return rf"^([-+\u2212]?{amount}|{amount}-|\({amount}\))$"
 
 
 def _with_mark(text: pl.Series, mark: str) -> pl.Series:
     fits = text.str.contains(_pattern(mark))
     dropped = ["," if mark == "." else ".", *_GROUP[1:-1], *"$€£¥₹)"]
     swaps = {**dict.fromkeys(dropped, ""), mark: ".", "\u2212": "-", "(": "-", "%": "e-2"}
-    plain = text.to_frame().select(pl.when(fits).then(pl.first()).str.replace_many(swaps))
-    return plain.to_series().cast(pl.Float64, strict=False)
+    plain = text.set(~fits, None).str.replace_many(swaps)
+    if plain.str.ends_with("-").any():
+        plain = plain.str.replace("^(.*)-$", "-$1")
+    return plain.cast(pl.Float64, strict=False)
 
 
 def _proven(text: pl.Series) -> set[str]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from hedgerow.files.atomic import PathLike, check_writable, replacing
 from hedgerow.files.delimited import FORMULA
-from hedgerow.messages import InputError
+from hedgerow.messages import InputError, harmless
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 _NUMBER = r"^[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
@@ -23,12 +23,14 @@ def check_output(path: PathLike | None) -> None:
 
 
 def write_table(path: PathLike, frame: pl.DataFrame) -> None:
-    """Write CSV, TSV, their gzipped forms, Parquet or xlsx. For ``-``, print CSV. NaN is written as missing."""
+    """Write CSV, TSV, their gzipped forms, Parquet or xlsx. For ``-``, print CSV. NaN is left empty."""
     frame = frame.fill_nan(None)
     if str(path) == "-":
-        _print(_guarded(frame).write_csv())
+        sys.stdout.flush()
+        sys.stdout.buffer.write(harmless(_write_csv(frame, None, ",")).encode())
         return
     suffix = _suffix(path)
+    separator = "\t" if suffix.startswith(".tsv") else ","
     with replacing(path) as draft, draft.open("wb") as file:
         if suffix == ".xlsx":
             from hedgerow.files.sheets import workbook
@@ -37,10 +39,9 @@ def write_table(path: PathLike, frame: pl.DataFrame) -> None:
         elif suffix == ".parquet":
             _write_parquet(frame, file)
         elif suffix.endswith(".gz"):
-            with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
-                packed.write(_guarded(frame).write_csv(separator=_separator(suffix)).encode())
+            file.write(gzip.compress(_write_csv(frame, None, separator).encode(), 3, mtime=0))
         else:
-            _guarded(frame).write_csv(file, separator=_separator(suffix))
+            _write_csv(frame, file, separator)
 
 
 def _suffix(path: PathLike) -> str:
@@ -50,10 +51,6 @@ def _suffix(path: PathLike) -> str:
     raise InputError(f"Cannot tell the format of {path}. End its name with one of {', '.join(_SUFFIXES)}.")
 
 
-def _separator(suffix: str) -> str:
-    return "\t" if suffix.startswith(".tsv") else ","
-
-
 def _write_parquet(frame: pl.DataFrame, file: IO[bytes]) -> None:
     try:
         frame.write_parquet(file)
@@ -61,20 +58,18 @@ def _write_parquet(frame: pl.DataFrame, file: IO[bytes]) -> None:
         raise OSError(str(error)) from error
 
 
-def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
+def _write_csv(frame: pl.DataFrame, file: IO[bytes] | None, separator: str) -> str:
+    """Write to ``file``, or else return the text."""
+    names = pl.DataFrame({"name": frame.columns}).select(_guarded(pl.col("name"))).to_series()
+    frame = frame.with_columns(_guarded(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
+    frame.columns = names.to_list()
+    # Text that holds another separator is quoted, so that no reader takes it for the file's own.
+    texts = [names, *frame.select(pl.col(pl.String))]
+    rivals = any(text.str.contains("[,;|\t]").any() for text in texts)
+    return frame.write_csv(file, separator=separator, quote_style="non_numeric" if rivals else None) or ""
+
+
+def _guarded(text: pl.Expr) -> pl.Expr:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-
-    def guard(text: pl.Expr) -> pl.Expr:
-        risky = text.str.contains(f"^{FORMULA}") & ~text.str.contains(_NUMBER)
-        return pl.when(risky).then("'" + text).otherwise(text).name.keep()
-
-    frame = frame.with_columns(guard(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
-    frame.columns = pl.DataFrame({"name": frame.columns}).select(guard(pl.col("name")))["name"].to_list()
-    return frame
-
-
-def _print(text: str) -> None:
-    from hedgerow.cli.terminal import harmless
-
-    sys.stdout.flush()
-    sys.stdout.buffer.write(harmless(text).encode())
+    risky = text.str.contains(f"^{FORMULA}") & ~text.str.contains(_NUMBER)
+    return pl.when(risky).then("'" + text).otherwise(text).name.keep()

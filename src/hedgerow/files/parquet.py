@@ -29,6 +29,8 @@ def read_parquet(data: bytes, name: str) -> Grid:
 def _plain(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.fill_nan(None)
+    if isinstance(column.dtype, pl.Decimal) and column.dtype.scale:
+        return column.cast(pl.String).cast(pl.Float64)  # By way of text, it rounds as a CSV cell does.
     if column.dtype == pl.Duration:
         return column.dt.total_microseconds() / 1e6
     if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Decimal, pl.Time, pl.Null):

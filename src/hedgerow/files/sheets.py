@@ -11,6 +11,7 @@ import polars as pl
 
 from hedgerow.files import dialect, limits
 from hedgerow.files.grids import Grid, note_title, trimmed
+from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError, listed, note, unknown
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -18,11 +19,11 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^<>]*t=)"e"')
 
 
-def read_sheet(data: bytes, name: str, sheet: str | None, header: bool) -> Grid:
+def read_sheet(data: bytes, name: str, reading: Reading, header: bool) -> Grid:
     """Read the named sheet, or else the one that holds a table. Every cell becomes text, as in CSV."""
     try:
         book = fastexcel.read_excel(_checked(data, name))
-        chosen = _choose(book, name, sheet)
+        chosen = _choose(book, name, reading.sheet)
         shown, exact = (_load(book, chosen, kind).to_polars() for kind in ("string", "float"))
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
@@ -38,10 +39,19 @@ def read_sheet(data: bytes, name: str, sheet: str | None, header: bool) -> Grid:
     names, start = list(top[index]), int(filled[index]) if len(filled) else 0
     if not header:
         names = dialect.numbered(names)
-    elif index:
+    if index:
         note_title(name, "row", start + 1)
     start += header
-    return Grid(names, frame.slice(start).get_columns(), np.arange(start, frame.height) + 1, "row")
+    columns = frame.slice(start).get_columns()
+    if reading.decimal == "," and start < frame.height:  # That mark is for text, and not for stored numbers.
+        stored = book.load_sheet(
+            chosen, header_row=None, skip_rows=start, schema_sample_rows=None
+        ).to_polars()
+        columns = [
+            text.str.replace(".", ",", literal=True) if dtype.is_numeric() else text
+            for text, dtype in zip(columns, stored.dtypes, strict=True)
+        ]
+    return Grid(names, columns, np.arange(start, frame.height) + 1, "row")
 
 
 def workbook(frame: pl.DataFrame, name: str) -> bytes:

@@ -61,7 +61,7 @@ def decoded(stream: IO[bytes], name: str, encoding: str) -> Iterator[bytes]:
                 f"{name} holds NUL bytes, so it is not {encoding} text. If it is text, name its encoding, "
                 "as in --encoding utf-16. Otherwise save it as CSV, Parquet or xlsx."
             )
-        started, end = True, block.rfind(b"\n") + 1
+        started, end = started or bool(text), block.rfind(b"\n") + 1
         if len(rest) + (block.find(b"\n") if end else len(block)) > limits.LINE_BYTES:
             raise limits.too_much(f"A line of {name}", limits.LINE_BYTES, "bytes")
         if end:

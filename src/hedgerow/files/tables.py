@@ -1,6 +1,8 @@
 """A table from a file. Its cells stay as written until a column's role says how to read them."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
@@ -12,13 +14,15 @@ from hedgerow.files.classes import TRUTHS, read_labels
 from hedgerow.files.dates import NotATime, Times, read_times
 from hedgerow.files.delimited import read_delimited
 from hedgerow.files.grids import Grid, stacked, tidied, unstacked
-from hedgerow.files.numerals import Numerals, is_missing
+from hedgerow.files.numerals import Kind, Numerals, Parsed, is_missing
 from hedgerow.files.reading import DEFAULT_READING, Reading
 from hedgerow.messages import InputError, listed, note, unknown
 
 _BATCH_CELLS = 2**20
 _FEW_VALUES = 25  # So few numbers beside some words may be categories, as with 1, 2, 3 and "more".
-_IDENTIFIER = r"^(0[0-9]+|[0-9]{16,})$"
+_SAMPLE_CELLS = 20
+_DATED = re.compile(r"(?<!\d)[12]\d{3}(?!\d)|\d\d?[-/. ]\w+[-/. ]\d\d")
+_STEP = re.compile(r"[-+]?[\d.,'\s]+")
 
 
 def read_table(
@@ -39,7 +43,7 @@ def read_table(
         elif opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             from hedgerow.files.sheets import read_sheet
 
-            grid = read_sheet(stream.read(), name, reading.sheet, header)
+            grid = read_sheet(stream.read(), name, reading, header)
         else:
             data = b"".join(sources.decoded(stream, name, reading.encoding))
             grid = read_delimited(data, name, reading.separator, header)
@@ -124,7 +128,7 @@ class Table:
 
     def times(self, names: Sequence[str], *, known_format: str | None = None, guess: bool = True) -> Times:
         """Several columns of dates or numbers, read with one format as ``read_times`` reads them."""
-        columns = [self._column(name) for name in names]
+        columns = [self._steps(self._column(name)) for name in names]
         return read_times(columns, self._reading, known_format=known_format, guess=guess, place=self.place)
 
     def inferred(self, name: str) -> pl.Series:
@@ -133,38 +137,52 @@ class Table:
 
     def features(self, names: Sequence[str]) -> pl.DataFrame:
         """Many ``inferred`` columns at once."""
-        return pl.DataFrame([self._feature(*parsed) for parsed in self._parsed(names)])
+        features = []
+        for columns, parsed in self._batches(names):
+            for column, kind, values, words in zip(columns, parsed.kinds(columns), *parsed, strict=True):
+                if kind == Kind.WORDY:
+                    features.append(self._wordy_feature(column, values, words))
+                elif kind == Kind.IDENTIFIER:
+                    features.append(self.text(column.name))
+                else:
+                    features.append(self._numeric_feature(column, values, kind))
+        return pl.DataFrame(features)
 
-    def _feature(self, name: str, values: np.ndarray, words: np.ndarray | None) -> pl.Series:
-        column = self._columns[name]
+    def _steps(self, column: pl.Series) -> pl.Series:
+        """A column of times, as numbers if they are written as 1,000 or 2020,25."""
+        if column.dtype != pl.String or self._reading.date_format or not _STEP.fullmatch(str(column.max())):
+            return column
+        _, values, words = next(self._parsed([column.name]))
+        numbers = pl.Series(column.name, values, nan_to_null=True)
+        if words is not None or numbers.equals(column.cast(pl.Float64, strict=False)):
+            return column
+        return (
+            numbers.cast(pl.Int64) if (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all() else numbers
+        )
+
+    def _numeric_feature(self, column: pl.Series, values: np.ndarray, kind: Kind) -> pl.Series:
+        if kind == Kind.STORED_WHOLE:
+            return column.set(pl.Series(np.isnan(values)), None) if self._reading.missing else column
+        numbers = pl.Series(column.name, values, nan_to_null=True)
+        return numbers.cast(pl.Int64) if kind == Kind.WHOLE else numbers
+
+    def _wordy_feature(self, column: pl.Series, values: np.ndarray, words: np.ndarray) -> pl.Series:
+        name = column.name
         if column.dtype.is_temporal():
             return self.times([name]).columns[0]
-        if words is not None:
-            if self._mostly(name, values, words):
-                self._announce_categories(name, values, words)
-                return self.text(name)
-            return self._wordy_feature(name)
-        if column.dtype.is_integer() and not self._reading.missing:
-            return column
-        numbers = pl.Series(name, values, nan_to_null=True)
-        if column.dtype.is_float() or (np.abs(values - np.rint(np.clip(values, -1e300, 1e300))) > 0).any():
-            return numbers
-        if column.dtype == pl.String and column.str.contains(_IDENTIFIER).any():
+        if self._mostly(name, values, words):
+            self._announce_categories(name, values, words)
             return self.text(name)
-        return numbers if (np.abs(values) > 2**53).any() else numbers.cast(pl.Int64)
-
-    def _wordy_feature(self, name: str) -> pl.Series:
         cells = self.text(name)
-        distinct = cells.unique()
-        distinct = distinct.filter(~is_missing(distinct, self._reading))
-        if distinct.str.to_lowercase().is_in(list(TRUTHS)).all():
-            return self.booleans(name)
-        dated = distinct.str.contains(r"\d{4}|\d\d?[-/. ]\w+[-/. ]\d\d")
-        if self._reading.date_format or 2 * dated.sum() > len(distinct):
+        sample = cells.gather(np.flatnonzero(words)[:_SAMPLE_CELLS]).to_list()
+        if sample[0].lower() in TRUTHS and cells.filter(words).str.to_lowercase().is_in(list(TRUTHS)).all():
+            with suppress(InputError):  # Numbers other than 0 and 1 beside them make it categories.
+                return self.booleans(name)
+        if self._reading.date_format or 2 * sum(bool(_DATED.search(cell)) for cell in sample) >= len(sample):
             try:
                 return self.times([name], guess=False).columns[0]
             except NotATime as refusal:
-                if refusal.share < 0.5:
+                if refusal.share <= 0.5:
                     note(f"Column {name!r} is read as categories, because {refusal}")
         return cells
 
@@ -196,18 +214,22 @@ class Table:
         )
 
     def _parsed(self, names: Sequence[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
-        """Each column's name, numbers and mask of words (None if it has none), parsed many at a time."""
+        """Each column's name, numbers and mask of words (None if it has none)."""
+        for columns, parsed in self._batches(names):
+            for column, values, words, wordy in zip(columns, *parsed, parsed.words.any(axis=1), strict=True):
+                yield column.name, values, words if wordy else None
+
+    def _batches(self, names: Sequence[str]) -> Iterator[tuple[list[pl.Series], Parsed]]:
+        """Columns in order, parsed as numbers many of one type at a time, so that wide tables are quick."""
         step = max(1, _BATCH_CELLS // self.rows)
-        for typed, run in groupby(map(self.find, names), lambda name: self._columns[name].dtype.is_numeric()):
+        for _, run in groupby(
+            (self._columns[self.find(name)] for name in names), lambda column: column.dtype
+        ):
             alike = list(run)
+            self._column(alike[0].name)
             for start in range(0, len(alike), step):
                 batch = alike[start : start + step]
-                columns = [self._column(name) for name in batch]
-                values, words = self._numerals.parse(
-                    [_as(c, pl.Float64 if typed else pl.String) for c in columns]
-                )
-                for name, row, mask, wordy in zip(batch, values, words, words.any(axis=1), strict=True):
-                    yield name, row, mask if wordy else None
+                yield batch, self._numerals.parse(batch)
 
     def _column(self, name: str) -> pl.Series:
         name = self.find(name)
@@ -220,8 +242,4 @@ class Table:
         return column
 
     def _written(self, name: str) -> pl.Series:
-        return _as(self._column(name), pl.String)
-
-
-def _as(column: pl.Series, dtype: type[pl.DataType]) -> pl.Series:
-    return column if column.dtype == dtype else column.cast(dtype)
+        return self._column(name).cast(pl.String)

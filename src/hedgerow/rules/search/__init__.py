@@ -1,0 +1,1 @@
+"""The search for a short list of conjunctions that fits noisy labels."""

@@ -1,0 +1,119 @@
+"""The ways to change a rule. Each leaves a rule with blanks in at most one line, for the kernels to fill."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.rules.scan import Floats
+from hedgerow.rules.search.space import AND, BLANK, LIST, OR, Tokens
+
+Draft = tuple[tuple[int, ...], ...]
+"""A rule in the making: for each line, its literals and then ``~label``. The last line is the default."""
+
+LONGEST_NEW_LINE = 6
+_MOST_PLACES = 8
+_CLASSES_AT_THE_END = 6
+_CLASSES_ELSEWHERE = 2
+
+
+class Move(NamedTuple):
+    """A draft whose given line is to get up to ``blanks`` more literals. See ``aim`` for ``afresh``."""
+
+    draft: Draft
+    line: int = 0
+    blanks: int = 0
+    afresh: bool = False
+
+    def filled(self, literals: Sequence[int]) -> Draft:
+        """The draft with these literals at the start of the line."""
+        return _replaced(self.draft, self.line, (*literals, *self.draft[self.line]))
+
+
+def size_of(draft: Draft) -> int:
+    """How many literals a draft has."""
+    return sum(map(len, draft)) - len(draft)
+
+
+def tokens_of(draft: Draft) -> Tokens:
+    """A draft as the kernels read it."""
+    return np.fromiter(chain.from_iterable(draft), np.int64)
+
+
+def encode(moves: Sequence[Move]) -> tuple[Tokens, Tokens]:
+    """The tokens of all the moves, and the table of them that ``grow`` reads."""
+    tokens: list[int] = []
+    table = []
+    for draft, line, blanks, afresh in moves:
+        start = len(tokens)
+        tokens += chain.from_iterable(draft)
+        place = sum(map(len, draft[:line]))
+        tokens[start + place : start + place] = [BLANK] * blanks
+        table.append((len(tokens), place, blanks, afresh))
+    return np.array(tokens), np.array(table)
+
+
+def swaps(draft: Draft) -> Iterator[Move]:
+    """Replace one literal by the best that could stand in its place."""
+    for place, line in enumerate(draft[:-1]):
+        for literal in range(len(line) - 1):
+            yield Move(_replaced(draft, place, line[:literal] + line[literal + 1 :]), place, 1)
+
+
+def rearrangements(draft: Draft, form: int) -> Iterator[Move]:
+    """Drop a literal or a line, move a line down or to the top, or turn the last test round."""
+    last = len(draft) - 1
+    for place, line in enumerate(draft[:-1]):
+        others = draft[:place] + draft[place + 1 :]
+        yield Move(others)
+        for literal in range(len(line) - 1 if len(line) > 2 else 0):
+            yield Move(_replaced(draft, place, line[:literal] + line[literal + 1 :]))
+        for target in sorted({0, place + 1, last - 1} - {place, last}) if form == LIST else ():
+            yield Move((*others[:target], line, *others[target:]))
+    if form == LIST and last and len(draft[-2]) == 2:
+        literal, label = draft[-2]
+        yield Move((*draft[:-2], (literal ^ 1, *draft[-1]), (label,)))
+
+
+def additions(draft: Draft, form: int) -> Iterator[Move]:
+    """Narrow a line by one more literal, or two."""
+    for place in range(len(draft) - 1 if form != OR else 0):
+        yield Move(draft, place, 2 if form == LIST else 1)
+        if place == len(draft) - 2 and len(draft) > 2:
+            yield Move(draft, place, 1, afresh=True)
+
+
+def insertions(draft: Draft, counts: Floats, form: int, positives: Sequence[int]) -> Iterator[Move]:
+    """Start a new line, for the classes that the lines below it most often get wrong."""
+    last = len(draft) - 1
+    if form != LIST:
+        for label in positives if not last else [~draft[0][-1]] if form == OR else []:
+            default = draft[-1] if draft[-1] != (~label,) else (~((label + 1) % counts.shape[1]),)
+            yield Move(
+                (*draft[:-1], (~label,), default), last, LONGEST_NEW_LINE if form == AND else 1, not last
+            )
+        return
+    wrong = counts.copy()
+    wrong[np.arange(last + 1), [~line[-1] for line in draft]] = 0
+    wrong = wrong[::-1].cumsum(axis=0)[::-1]
+    worst = np.argsort(-wrong, axis=1, kind="stable")[:, :_CLASSES_AT_THE_END].tolist()
+    stride, turn = -(-len(draft) // _MOST_PLACES), size_of(draft)
+    for place in range(last + 1):
+        if place in (0, last) or (place + turn) % stride == 0:
+            for label in worst[place][: None if place in (0, last) else _CLASSES_ELSEWHERE]:
+                if wrong[place, label]:
+                    yield Move((*draft[:place], (~label,), *draft[place:]), place, LONGEST_NEW_LINE)
+    for label in {~draft[-1][0], *worst[last] * (counts.shape[1] > 2)} if wrong[last].any() else ():
+        if counts[last, label]:
+            yield Move((*draft[:-1], (~label,), draft[-1]), last, LONGEST_NEW_LINE, afresh=True)
+
+
+def pairs(draft: Draft, literals: Sequence[int], label: int) -> Iterator[Move]:
+    """Start a last line with each literal and its best partner. This finds what no single test shows."""
+    for literal in literals:
+        yield Move((*draft[:-1], (literal, ~label), draft[-1]), len(draft) - 1, 1, afresh=True)
+
+
+def _replaced(draft: Draft, place: int, line: tuple[int, ...]) -> Draft:
+    return (*draft[:place], line, *draft[place + 1 :])

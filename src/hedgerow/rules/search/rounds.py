@@ -1,0 +1,123 @@
+"""The search from start to end: scan in full, search the shortlist, and repeat until the winner stands."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import cast
+
+import numpy as np
+
+from hedgerow.rules.candidates import Candidates
+from hedgerow.rules.dataset import Rows
+from hedgerow.rules.labels import Labels
+from hedgerow.rules.options import RuleOptions
+from hedgerow.rules.rule import Condition, Form, Line, Rule
+from hedgerow.rules.scan import Questions
+from hedgerow.rules.search.beam import Beam, Entry
+from hedgerow.rules.search.moves import Draft, Move, pairs, swaps
+from hedgerow.rules.search.sharpen import Sharpener
+from hedgerow.rules.search.shortlist import Shortlist, T
+from hedgerow.rules.search.space import LIST
+
+_MOST_ROUNDS = 24
+_KEPT_BY_A_RANKING = 32
+_KEPT_BY_A_ROUND = 192
+# Work is counted in words scanned. Each pattern costs some more, whatever its length.
+_PATTERN_WORDS = 16
+_SMALL_SCAN = 1 << 17
+_CHEAP_SCAN = 1 << 20
+_PAIR_WORDS = 1 << 27
+
+
+def search(
+    candidates: Candidates, labels: Labels, options: RuleOptions, positives: Sequence[int]
+) -> tuple[Rule, list[Rule]]:
+    """The rule with the best score, and the best found of each size."""
+    shortlist = Shortlist(candidates, labels, options.form)
+    most = options.max_conditions
+    if most is None:
+        most = min(128, max(T["cap"], 4 * len(labels.totals)))
+    beam, sharpener = Beam(shortlist, positives, most, T["width"]), Sharpener(shortlist)
+    # Weights count as rows, so that repeating rows leads to the same choices.
+    words = _PATTERN_WORDS + min(labels.rows, 16 * len(labels.classes)) / 64
+    whole = len(candidates) * words <= _SMALL_SCAN or len(candidates) <= 2 * _KEPT_BY_A_RANKING
+    asked: set[bytes] = set()
+    if whole:
+        shortlist.fetch(np.arange(len(candidates)))
+    else:
+        shortlist.fetch(_scan_for(shortlist, beam.growths(beam.winner), asked))
+    if shortlist.space.form == LIST and T["pairs"]:
+        _try_pairs(beam, words)
+    beam.settle()
+    for _ in range(_MOST_ROUNDS):
+        before = beam.winner
+        leaders = [entry for entry in beam.by_size() if entry.size >= before.size]
+        leaders = leaders[: 3 if len(candidates) * words <= _CHEAP_SCAN else 1 if before.size else 2]
+        known = len(shortlist.tests)
+        if T["loop"] or labels.rows > 2000:
+            for entry in leaders[: 1 if before.size else 3]:
+                beam.offer(sharpener.sharpened(entry.draft))
+        if not whole:
+            moves = [move for entry in leaders for move in (*swaps(entry.draft), *beam.growths(entry))]
+            shortlist.fetch(_scan_for(shortlist, moves, asked))
+        if len(shortlist.tests) == known:
+            break
+        beam.reopen(leaders)
+        beam.settle()
+        if beam.winner.score > before.score - 1:
+            break
+    winner = beam.winner
+    final = sharpener.sharpened(winner.draft)
+
+    @cache
+    def condition(literal: int) -> Condition:
+        return candidates.condition(shortlist.tests[literal >> 1], bool(literal & 1))
+
+    def rule_of(draft: Draft) -> Rule:
+        lines = tuple(Line(tuple(map(condition, line[:-1])), ~line[-1]) for line in draft[:-1])
+        return Rule(cast(Form, options.form), lines, ~draft[-1][0])
+
+    drafts = [
+        final if entry is winner else entry.draft for entry in beam.by_size() if entry.size <= winner.size + 3
+    ]
+    return rule_of(final), [*map(rule_of, drafts)]
+
+
+def _scan_for(shortlist: Shortlist, moves: Iterable[Move], asked: set[bytes]) -> Rows:
+    """The patterns that best fill the moves' first blanks, by net rows and by difference of rates."""
+    weights, masks, rates = shortlist.space.weights, [], []
+    for move in moves:
+        aimed = shortlist.aim(move._replace(blanks=1))
+        good, bad = weights @ np.bitwise_count(aimed).sum(axis=2)
+        if good and bad and aimed.tobytes() not in asked:
+            asked |= {aimed.tobytes(), aimed[:, ::-1].tobytes()}  # Its mirror image finds the same patterns.
+            masks.append(aimed)
+            rates.append([(1, 1, -bad), (bad, good, 0)])
+    if not masks:
+        return np.zeros(0, np.intp)
+    keep = min(_KEPT_BY_A_RANKING, max(4, _KEPT_BY_A_ROUND // (2 * len(masks))))
+    return (
+        shortlist.candidates.best_literals(Questions(np.array(masks), weights, np.array(rates, float), keep))
+        >> 1
+    )
+
+
+def _try_pairs(beam: Beam, words: float) -> None:
+    """If there is time, start from each column's most even split with its best partner."""
+    shortlist = beam.shortlist
+    candidates, labels = shortlist.candidates, shortlist.labels
+    columns = candidates.data.n_columns
+    if not len(candidates) or 2 * columns * (columns + len(shortlist.tests)) * words > _PAIR_WORDS:
+        return
+    tests = candidates.tests(np.arange(len(candidates)))
+    _, firsts, sizes = np.unique(tests["column"], return_index=True, return_counts=True)
+    shortlist.fetch(firsts + sizes // 2)
+    sizes = sum(
+        weight * np.bitwise_count(shortlist.space.words & plane).sum(axis=1)
+        for plane, weight in zip(labels.planes, labels.plane_weights, strict=True)
+    )
+    order = np.argsort(abs(sizes - labels.rows / 2), kind="stable")
+    evenest = order[np.unique(shortlist.tests["column"][order], return_index=True)[1]].tolist()
+    label = int(np.argsort(-labels.totals, kind="stable")[1])
+    beam.try_moves(
+        pairs(beam.winner.draft, [2 * pattern + side for pattern in evenest for side in (0, 1)], label)
+    )

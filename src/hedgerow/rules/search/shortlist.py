@@ -1,0 +1,128 @@
+"""The patterns at hand, and the calls into the kernels that work on them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.rules.bits import frozen
+from hedgerow.rules.candidates import Candidates
+from hedgerow.rules.dataset import Rows, Words
+from hedgerow.rules.labels import Labels
+from hedgerow.rules.patterns import TEST, Tests
+from hedgerow.rules.rule import Form, Line, Rule
+from hedgerow.rules.scan import Floats
+from hedgerow.rules.search.growth import CRITERIA, aim, grow
+from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, tokens_of
+from hedgerow.rules.search.space import Space, Tokens, assess
+
+T = dict(
+    mix=0.5,
+    prior=0.5,
+    line=0.0,
+    order=0.0,
+    pw=0.5,
+    col=1.0,
+    choice=1.0,
+    base=0.0,
+    brev=1000,
+    width=3,
+    margin=4,
+    temp=1.0,
+    pairs=1,
+    loop=1,
+    cap=32,
+)
+
+_FORMS: tuple[Form, ...] = ("list", "and", "or")
+_WORDS_PER_CALL = 1 << 28
+
+
+class Assessed(NamedTuple):
+    """A draft with the best label on each line, its score, and its lines' weights of each class."""
+
+    draft: Draft
+    score: float
+    counts: Floats
+
+
+class Shortlist:
+    """A growing set of patterns. A draft's literals are numbered within it."""
+
+    def __init__(self, candidates: Candidates, labels: Labels, form: str | None) -> None:
+        self.candidates, self.labels = candidates, labels
+        self.tests: Tests = np.zeros(0, TEST)
+        self._fetched = np.zeros(0, np.intp)
+        width = labels.members.shape[1]
+        occupied = labels.members != 0
+        self.space = Space(
+            words=frozen(np.zeros((0, width), np.uint64)),
+            prices=np.zeros(0),
+            members=labels.members,
+            spans=np.column_stack([occupied.argmax(axis=1), width - occupied[:, ::-1].argmax(axis=1)]),
+            planes=labels.planes,
+            weights=labels.plane_weights,
+            everyone=np.bitwise_or.reduce(labels.members),
+            # With many rows a trifling gain is significant, so a literal must also matter to its class.
+            least_prices=np.minimum(labels.rows / T["brev"], labels.totals / 100),
+            form=_FORMS.index(form),
+            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw")], float),
+        )
+        self._scratch = np.empty((4, width), np.uint64)
+        self._masks = np.empty((2, len(labels.planes), 2, width), np.uint64)
+
+    def fetch(self, patterns: Rows) -> bool:
+        """Take in some of the candidates, and say whether any was new."""
+        new = np.setdiff1d(patterns, self._fetched)
+        if len(new):
+            self._fetched = np.append(self._fetched, new)
+            self.add(self.candidates.tests(new), self.candidates.words(new))
+        return bool(len(new))
+
+    def add(self, tests: Tests, words: Words) -> None:
+        """Take in some tests with their patterns."""
+        self.tests = np.concatenate([self.tests, tests])
+        prices = (
+            T["base"]
+            + T["col"] * math.log(2 * self.candidates.data.n_columns)
+            + T["choice"] * np.log(self.tests["choices"])
+        )
+        self.space = self.space._replace(
+            words=frozen(np.concatenate([self.space.words, words])),
+            prices=np.column_stack([prices, np.where(self.tests["one_sided"], np.inf, prices)]).ravel(),
+        )
+
+    def assess(self, draft: Draft) -> Assessed:
+        """Score a draft, and put it in its standard form."""
+        labels, counts = np.empty(len(draft), np.int64), np.empty((len(draft), len(self.space.members)))
+        score = assess(self.space, tokens_of(draft), labels, counts, self._scratch)
+        lines = ((*sorted(line[:-1]), ~label) for line, label in zip(draft, labels.tolist(), strict=True))
+        return Assessed(tuple(lines), score, counts)
+
+    def grow(self, moves: Sequence[Move]) -> tuple[Tokens, Floats]:
+        """The literals that fill the moves' blanks, and the scores, as moves by criteria by steps."""
+        space, shape = self.space, (len(moves), CRITERIA, LONGEST_NEW_LINE)
+        literals, scores = np.zeros(shape, np.int64), np.full(shape, np.inf)
+        lines = max(len(move.draft) for move in moves)
+        labels, counts = np.empty(lines, np.int64), np.empty((lines, len(space.members)))
+        room = labels, counts, self._masks, np.empty((2, 2, len(space.words))), self._scratch
+        step = 1 + _WORDS_PER_CALL // (1 + LONGEST_NEW_LINE * space.words.size * len(space.planes))
+        for start in range(0, len(moves), step):  # Ctrl-C waits for a call to end.
+            batch = slice(start, start + step)
+            grow(space, *encode(moves[batch]), literals[batch], scores[batch], *room)
+        return literals, scores
+
+    def aim(self, move: Move) -> Words:
+        """The good and bad rows of a move: planes by 2 by words."""
+        masks = np.empty_like(self._masks[0])
+        aim(self.space, encode([move])[0], move.afresh, masks, self._scratch)
+        return masks
+
+    def holds(self, literals: Sequence[int]) -> Words:
+        """The rows on which all the literals hold."""
+        rows = self.space.everyone.copy()
+        for literal in literals:
+            pattern = self.space.words[literal >> 1]
+            rows &= ~pattern if literal & 1 else pattern
+        return rows

@@ -1,0 +1,135 @@
+"""The patterns that the search has at hand, and the score that it minimises.
+
+Kernels read a rule as tokens. Each line is its literals and then ``~label``, and the default is a last
+line with no literal. A ``BLANK`` keeps a place for a literal, and holds on every row.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow.compiled import kernel, leaf
+from hedgerow.rules.bits import popcount
+from hedgerow.rules.dataset import Words
+from hedgerow.rules.scan import Floats
+
+Tokens = NDArray[np.int64]
+
+LIST, AND, OR = range(3)
+BLANK = 1 << 62
+
+
+class Space(NamedTuple):
+    """All that the kernels know.
+
+    Attributes
+    ----------
+    words, prices
+        The patterns, and the nats that each literal costs: infinity if it is no test.
+    members, spans
+        Each class's mask, and the first and one past the last word that hold any of it.
+    planes, weights, everyone
+        The planes of the rows' weights, and the mask of all rows.
+    least_prices
+        For each class, the least that a literal costs in a line that predicts it.
+    """
+
+    words: Words
+    prices: Floats
+    members: Words
+    spans: NDArray[np.int64]
+    planes: Words
+    weights: Floats
+    everyone: Words
+    least_prices: Floats
+    form: int
+    tune: Floats
+
+
+@leaf
+def narrow(rows: Words, words: Words, literal: int) -> None:
+    """Keep the rows on which a literal holds."""
+    if literal != BLANK:
+        pattern, flip = words[literal >> 1], np.uint64(-(literal & 1))
+        for word in range(len(rows)):
+            rows[word] &= pattern[word] ^ flip
+
+
+@kernel
+def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: Words) -> float:
+    """The score of a rule, in nats. Fills in each line's best label, and its weight of each class.
+
+    The score is the price of the literals, plus the mean of two code lengths of the classes: given only
+    the rule's error rate, and given each line's own shares (the Krichevsky-Trofimov code).
+    """
+    left, caught = scratch[0], scratch[1]
+    for word in range(len(left)):
+        left[word] = caught[word] = space.everyone[word]
+    n_classes, line, start = len(space.members), 0, 0
+    price = errors = rows = code = 0.0
+    for place in range(len(rule)):
+        if rule[place] >= 0:
+            narrow(caught, space.words, rule[place])
+            continue
+        weights, given = counts[line], ~rule[place]
+        _weigh_classes(space, caught, weights)
+        for word in range(len(left)):
+            left[word] = caught[word] = left[word] & ~caught[word]
+        label, size = given, 0.0
+        for other in range(n_classes):
+            size += weights[other]
+            if space.form == LIST:
+                free = True
+            else:  # The positive class is given, and the default is any other.
+                free = place == len(rule) - 1 and (line == 0 or other != labels[0])
+            if free and weights[other] > weights[label]:
+                label = other
+        labels[line] = label
+        rows += size
+        errors += size - weights[label]
+        code += _code_length(weights, size, space.tune[1])
+        used = 0
+        for literal in rule[start:place]:
+            if literal != BLANK:
+                used += 1
+                price += max(
+                    space.prices[literal] - space.tune[3] * math.log(used), space.least_prices[label]
+                )
+        price += space.tune[2]
+        line, start = line + 1, place + 1
+    return price + space.tune[0] * code + (1 - space.tune[0]) * _error_length(errors, rows, n_classes)
+
+
+@leaf
+def _weigh_classes(space: Space, rows: Words, weights: Floats) -> None:
+    for label in range(len(weights)):
+        start, stop = space.spans[label, 0], space.spans[label, 1]
+        members, chosen = space.members[label, start:stop], rows[start:stop]
+        weights[label] = 0.0
+        for plane in range(len(space.planes)):
+            within, found = space.planes[plane, start:stop], 0
+            for word in range(len(members)):
+                found += popcount(members[word] & chosen[word] & within[word])
+            weights[label] += space.weights[plane] * found
+
+
+@leaf
+def _code_length(weights: Floats, size: float, a: float) -> float:
+    prior = a * 2 / len(weights)
+    length = math.lgamma(size + 2 * a) - math.lgamma(2 * a)
+    for weight in weights:
+        if weight > 0:
+            length -= math.lgamma(weight + prior) - math.lgamma(prior)
+    return length
+
+
+@leaf
+def _error_length(errors: float, rows: float, n_classes: int) -> float:
+    """Nats to say which rows are wrong, and what they should be. Past pure guessing it keeps rising."""
+    rate = min(errors / rows, 1 - 1 / n_classes)
+    if rate <= 0:
+        return 0.0
+    length = -rate * math.log(rate / (n_classes - 1)) - (1 - rate) * math.log1p(-rate)
+    return rows * length + max(0.0, errors - rate * rows)

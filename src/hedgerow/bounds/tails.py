@@ -59,15 +59,16 @@ def risk_bound(errors: int, rows: int, cost: float) -> float:
         )
     if errors == rows:
         return 1.0
-    low = -expm1(-cost / rows)  # The bound with no errors.
-    high = low if errors == 0 else min(1.0, (errors + 2 * cost + sqrt(2 * errors * cost)) / rows)
-    while high - low > 1e-13 * high:
-        middle = (low + high) / 2
-        if log_binomial_tail(errors, rows, middle) > -cost:
-            low = middle
-        else:
-            high = middle
-    return min(1.0, high * _UPWARD)
+    if errors == 0:
+        return min(1.0, -expm1(-cost / rows) * _UPWARD)
+    # The log of the tail is concave, so Newton's steps down from Chernoff's bound never pass the root.
+    risk = min(1 - 1e-15, (errors + 2 * cost + sqrt(2 * errors * cost)) / rows)
+    while True:
+        log_tail = log_binomial_tail(errors, rows, risk)
+        slope = (rows - errors) / (1 - risk) * exp(_log_mass(errors, rows, risk) - log_tail)
+        if log_tail >= -cost or (lower := risk + (log_tail + cost) / slope) >= risk:
+            return min(1.0, risk * _UPWARD)
+        risk = lower
 
 
 def holdout(errors: int, rows: int, delta: float = 0.05) -> float:

@@ -1,18 +1,17 @@
 """``hedgerow plan``: mistake bounds and sample sizes, before there is any data."""
 
 from dataclasses import asdict
-from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from hedgerow import bounds
 from hedgerow.bounds.ranges import require_count
 from hedgerow.cli import terminal
+from hedgerow.cli.flags import Flag
 from hedgerow.messages import InputError
 from hedgerow.report.plan_text import mistakes_text, samples_text
 
 plan = App(name="plan", help="Work out mistake bounds and sample sizes before there is data.")
-Flag = Annotated[bool, Parameter(negative="")]
 
 
 @plan.command

@@ -1,0 +1,8 @@
+"""Kinds of option that have no --no- or --empty- form to clutter the help."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+Flag = Annotated[bool, Parameter(negative=())]
+Repeated = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)]

@@ -1,0 +1,226 @@
+"""From labelled rows to a certified model: the one path for the command line and the estimator."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from hedgerow import bounds
+from hedgerow.bounds.ranges import require_fraction
+from hedgerow.messages import InputError, counted, listed, note
+from hedgerow.rules import tidy
+from hedgerow.rules.cells import CellKind, meaning
+from hedgerow.rules.certificate import Code, RuleCertificate, certify
+from hedgerow.rules.dataset import Dataset, Kind, Packed
+from hedgerow.rules.equivalents import find_equivalents
+from hedgerow.rules.folds import CrossValidation, assign_folds, cross_validate
+from hedgerow.rules.learn import Learned, learn
+from hedgerow.rules.model import CurvePoint, FittedRule, RuleModel
+from hedgerow.rules.options import RuleOptions
+from hedgerow.rules.rule import Rule, Test
+from hedgerow.rules.scan import Scanner
+from hedgerow.rules.tally import Tally
+from hedgerow.rules.target import Target
+from hedgerow.rules.verification import fingerprint
+from hedgerow.rules.weighting import ClassWeight, checked_weights, row_weights
+
+ScannerMaker = Callable[[Dataset], Scanner]
+
+_PLAUSIBLE_CLASSES = 20
+_KINDS: dict[Kind, CellKind] = {Kind.DATE: "date", Kind.CATEGORY: "category"}
+_DROPPED = "Rows of weight 0 are left out, so the bounds are for rows like the others."
+_WEIGHTED = "The weights steered the search only. The bounds count every row once."
+_GROUPED = (
+    "Rows that share a group are related, so these bounds may be too low. Trust the cross-validated error."
+)
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """The learner's options, and those about the labels and the certificate.
+
+    ``screened`` says that the features came from the data. Unset, that is so for a presence matrix.
+    """
+
+    learner: RuleOptions = RuleOptions()  # noqa: RUF009 (it is immutable)
+    positive: Any = None
+    class_weight: ClassWeight = None
+    confidence: float = 0.95
+    screened: bool | None = None
+
+    def __post_init__(self) -> None:
+        require_fraction("confidence", self.confidence)
+        if self.screened not in (None, False, True):
+            raise InputError(f"screened is {self.screened!r}, but must be True, False or None.")
+
+
+def fit_model(
+    data: Dataset,
+    labels: Target,
+    options: FitOptions,
+    *,
+    sample_weight: Any = None,
+    folds: int | None = None,
+    groups: np.ndarray | None = None,
+    scanner_for: ScannerMaker | None = None,
+) -> RuleModel:
+    """Learn a rule, tidy it, count its rows and certify it. With ``folds``, also cross-validate all that.
+
+    ``groups`` numbers from 0 the sets of related rows. ``scanner_for`` moves a dataset's scans elsewhere.
+    """
+    assumptions = []
+    if sample_weight is not None:
+        sample_weight = checked_weights(sample_weight, data.n_rows)
+        if len(kept := np.flatnonzero(sample_weight)) < data.n_rows:
+            data, labels, sample_weight = data.take(kept), labels.take(kept), sample_weight[kept]
+            groups = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
+            assumptions.append(_DROPPED)
+    _require_classes(labels)
+    fold_of_row = None if folds is None else assign_folds(labels.codes, folds, groups)
+    positive = _fixed_positive(labels, options.positive)
+    fit = _Fit(data, labels, options, positive, sample_weight, scanner_for)
+    learned, tally = fit.learned()
+    for text in learned.notes:
+        note(text)
+    if fit.weights is not None:
+        assumptions.append(_WEIGHTED)
+    if groups is not None and groups.max() + 1 < len(groups):
+        assumptions.append(_GROUPED)
+    code = Code(
+        rows=data.n_rows,
+        columns=data.n_columns,
+        classes=len(labels.classes),
+        screened=isinstance(data, Packed) if options.screened is None else bool(options.screened),
+        positive_fixed=positive is not None and all(line.label == positive for line in learned.rule.lines),
+    )
+    rule = learned.rule
+    certificate = certify(rule, tally, labels.classes, code, float(options.confidence), assumptions)
+    return RuleModel(
+        rule=_fitted(rule, tally, labels, presence=isinstance(data, Packed)),
+        certificate=certificate,
+        target=labels.name,
+        columns=data.n_columns,
+        named=data.names is not None or isinstance(data, Packed),
+        options=_recorded(options),
+        notes=tuple(learned.notes),
+        curve=_curve(learned, tally, code, certificate),
+        equivalents=tuple(find_equivalents(data, list(dict.fromkeys(c.column for c in rule.conditions)))),
+        cross_validation=None if fold_of_row is None else fit.cross_validated(fold_of_row, groups),
+        fingerprint=fingerprint(tally.lines(rule), labels.codes),
+    )
+
+
+class _Fit:
+    """The learning procedure on one set of rows."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        labels: Target,
+        options: FitOptions,
+        positive: int | None,
+        sample_weight: np.ndarray | None,
+        scanner_for: ScannerMaker | None,
+    ) -> None:
+        self._data, self._labels, self._options, self._positive = data, labels, options, positive
+        self._sample_weight, self._scanner_for = sample_weight, scanner_for
+        self.weights = row_weights(labels, sample_weight, options.class_weight)
+
+    def learned(self) -> tuple[Learned, Tally]:
+        """The tidy rule, and the tally of all the rows."""
+        data, codes, weights = self._data, self._labels.codes, self.weights
+        n_classes, learner = len(self._labels.classes), self._options.learner
+        tally = Tally(data, codes, n_classes, weights)
+        if weights is not None and not weights.all():  # A class of weight 0 still counts in the certificate.
+            kept = np.flatnonzero(weights)
+            data, codes, weights = data.take(kept), codes[kept], weights[kept]
+        scanner = self._scanner_for(data) if self._scanner_for else None
+        learned = learn(data, codes, n_classes, learner, weights, scanner, self._positive)
+        # A classical learner's own guarantee is about the rule as it left it.
+        search = learner.method == "search"
+        rule = tidy.pruned(learned.rule, tally.weighted_errors) if search else tidy.merged(learned.rule)
+        return learned._replace(rule=rule), tally
+
+    def cross_validated(self, fold_of_row: np.ndarray, groups: np.ndarray | None) -> CrossValidation:
+        """The errors of this procedure on each fold, when it is run on the others."""
+
+        def learn_and_predict(training: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+            labels = replace(self._labels, codes=self._labels.codes[training])
+            weights = None if self._sample_weight is None else self._sample_weight[training]
+            fit = _Fit(
+                self._data.take(training), labels, self._options, self._positive, weights, self._scanner_for
+            )
+            return fit.learned()[0].rule.predict(self._data)[held_out]
+
+        count = None if groups is None else int(groups.max()) + 1
+        return cross_validate(self._labels.codes, fold_of_row, learn_and_predict, count)
+
+
+def _require_classes(labels: Target) -> None:
+    classes, rows = len(labels.classes), len(labels.codes)
+    if classes < 2:
+        raise InputError(
+            f"The target {labels.name!r} has only one class, {listed(labels.classes)}. A rule needs rows "
+            "of two classes or more."
+        )
+    if classes > max(_PLAUSIBLE_CLASSES, rows / 2):
+        raise InputError(
+            f"The target {labels.name!r} has {classes:,} different values in {counted(rows, 'row')}, like a "
+            "continuous measurement or an identifier. Choose another target, or group it into a few classes."
+        )
+
+
+def _fixed_positive(labels: Target, positive: Any) -> int | None:
+    """The class that an AND or OR describes, where that does not depend on how well it fits."""
+    if positive is not None:
+        return labels.find(positive, "positive")
+    meanings = [meaning(label) for label in labels.classes]
+    return meanings.index(1) if len(meanings) == 2 and set(meanings) in ({0, 1}, {-1, 1}) else None
+
+
+def _fitted(rule: Rule, tally: Tally, labels: Target, presence: bool) -> FittedRule:
+    counts, weights = tally.by_line(rule)
+    kinds = {c.name: _KINDS.get(tally.column(c).kind, "number") for c in rule.conditions}
+    kinds |= {c.name: "category" for c in rule.conditions if c.test in (Test.IN, Test.NOT_IN)}
+    return FittedRule(
+        form=rule.form,
+        lines=rule.lines,
+        default=rule.default,
+        classes=labels.classes,
+        counts=tuple(map(tuple, counts.tolist())),
+        weights=tuple(map(tuple, weights.tolist())),
+        kinds=kinds,
+        presence=presence,
+        saw_missing=any(tally.column(condition).missing.any() for condition in rule.conditions),
+    )
+
+
+def _curve(
+    learned: Learned, tally: Tally, code: Code, certificate: RuleCertificate
+) -> tuple[CurvePoint, ...]:
+    """A point for each size. Those of other rules assume the worst about the rows that they point at."""
+    points = {}
+    for rule in [*map(tidy.merged, learned.by_size), learned.rule]:
+        errors = int(np.count_nonzero(tally.wrong(rule)))
+        pointed = rule.size if code.screened else sum(len(condition.values) for condition in rule.conditions)
+        if rule is learned.rule:
+            bound = certificate.error_bound
+        elif errors + 2 * pointed < code.rows:
+            bound = bounds.occam(
+                errors, code.rows - pointed, code.cost(rule, pointed), 1 - certificate.confidence
+            )
+        else:
+            bound = 1.0
+        points[rule.size] = CurvePoint(rule.size, errors, bound)
+    return tuple(sorted(points.values()))
+
+
+def _recorded(options: FitOptions) -> dict[str, Any]:
+    """The options under the estimator's names. The keys of class weights are text, as JSON needs."""
+    recorded = asdict(options)
+    if isinstance(options.class_weight, dict):
+        recorded["class_weight"] = {
+            str(label): float(weight) for label, weight in options.class_weight.items()
+        }
+    return recorded.pop("learner") | recorded

@@ -3,6 +3,7 @@
 import gzip
 import io
 import sys
+from datetime import date
 
 import pytest
 
@@ -99,6 +100,7 @@ REFUSED = {
     "open quote": (lines(HEADER, ROWS[0], '"south,2,3', ROWS[2]), "quote .* line 3 .* never closed"),
     "repeated name": ("a,b, a\n1,2,3\n", "Columns 1 and 3 .* both named 'a'"),
     "empty": (" \n\n", "is empty"),
+    "no names": ("Unnamed: 0,Unnamed: 1\n1,2\n", "no named columns"),
     "header only": (HEADER, "no rows"),
     "only empty rows": (lines(HEADER, " , , "), "no rows"),
     "cp1252": (CLEAN.encode("cp1252"), "--encoding"),
@@ -163,6 +165,7 @@ def test_quotes_within_a_cell_are_text(read):
         ("a,b\nx|y,1\nz|w,2\n", {"a": ["x|y", "z|w"], "b": [1, 2]}),
         ("a;b, c\nx, y;1\nz, w;2\n", {"a": ["x, y", "z, w"], "b, c": [1, 2]}),
         ('"a\nb",c\n1,2\n', {"a\nb": [1], "c": [2]}),
+        ("^a$,*,^b$\nx,true,2020-01-31\n", {"^a$": ["x"], "*": [True], "^b$": [date(2020, 1, 31)]}),
         ("0,1,2\n5,6,7\n", {"0": [5], "1": [6], "2": [7]}),
         ("Title\nland,2019,2020\nx,1,2\n", {"land": ["x"], "2019": [1], "2020": [2]}),
         (",y\ns1,R\ns2,S\n", {"column 1": ["s1", "s2"], "y": ["R", "S"]}),

@@ -23,13 +23,14 @@ TEXTS = st.text("ab1 '\"=+-@,;|\t\né", min_size=1, max_size=6).filter(lambda te
 @given(st.lists(st.tuples(TEXTS, st.none() | st.floats(-1e300, 1e300)), min_size=1, max_size=5), TEXTS)
 @example([(text, -1.234) for text in RISKY], "=name")
 @example([("a;b", np.inf)], "c;d")
+@example([("a", 1.0)], "^b$")
 def test_round_trip(suffix, tmp_path_factory, rows, name):
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
     frame = pl.DataFrame(rows, schema={name: pl.String, "prediction": pl.Float64}, orient="row")
     write_table(path, frame)
     table = read_table(path)
     assert table.names == frame.columns
-    assert table.text(name).equals(frame[name])
+    assert table.text(name).to_list() == [text for text, _ in rows]
     # A workbook holds 16 digits.
     precision = 1e-15 if suffix == ".xlsx" else 0
     np.testing.assert_allclose(table.numbers("prediction"), frame["prediction"], rtol=precision)

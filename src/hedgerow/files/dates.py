@@ -60,9 +60,10 @@ def read_times(
     values = parsed.columns[0]
     if len(distinct) < len(cells):
         values = cells.replace_strict(distinct, values, default=None, return_dtype=values.dtype)
-    pieces = (values.slice(index * len(c), len(c)).alias(c.name) for index, c in enumerate(written))
-    read = [next(pieces) if any(c is w for w in written) else c for c in columns]
-    return parsed._replace(columns=_of_one_type(read))
+    pieces = (values.slice(index * len(c), len(c)) for index, c in enumerate(written))
+    read = [next(pieces) if any(c is w for w in written) else c.alias("") for c in columns]
+    names = [column.name for column in columns]
+    return parsed._replace(columns=list(map(pl.Series.alias, _of_one_type(read, names), names)))
 
 
 def _parse(
@@ -153,17 +154,15 @@ def _format(order: str, example: str) -> str:
     return form if example[-4:].isdigit() else form.replace("Y", "y")
 
 
-def _of_one_type(columns: list[pl.Series]) -> list[pl.Series]:
+def _of_one_type(columns: list[pl.Series], names: list[str]) -> list[pl.Series]:
     columns = [column.fill_nan(None) if column.dtype.is_float() else column for column in columns]
-    filled = [column for column in columns if column.null_count() < len(column)]
-    dated = [column for column in filled if column.dtype.is_temporal()]
+    filled = {name: c.dtype for name, c in zip(names, columns, strict=True) if c.null_count() < len(c)}
+    dated = [name for name, dtype in filled.items() if dtype.is_temporal()]
     if not dated:
-        whole = all(column.dtype.is_integer() for column in filled)
+        whole = all(dtype.is_integer() for dtype in filled.values())
         return [column.cast(pl.Int64 if whole else pl.Float64) for column in columns]
-    if numbered := [column for column in filled if not column.dtype.is_temporal()]:
-        raise InputError(
-            f"Column {dated[0].name!r} holds dates but {numbered[0].name!r} holds numbers. Use one kind."
-        )
+    if numbered := [name for name in filled if name not in dated]:
+        raise InputError(f"Column {dated[0]!r} holds dates but {numbered[0]!r} holds numbers. Use one kind.")
     columns = [spellings.in_utc(column) for column in columns]
     daily = all((column == column.dt.truncate("1d")).all() for column in columns)
     return [column.cast(pl.Date) for column in columns] if daily else columns

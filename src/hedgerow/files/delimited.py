@@ -32,7 +32,7 @@ def read_delimited(data: bytes, name: str, separator: str | None, header: bool) 
     lines = lines[kept]
 
     columns = _cells(data, mark, width)
-    names = _unguarded(pl.Series(names)).to_list() if header else dialect.numbered(names)
+    names = _unguarded(pl.Series(names, dtype=pl.String)).to_list() if header else dialect.numbered(names)
     beyond = [column for column in columns[len(names) :] if column.null_count() < len(column)]
     if beyond:
         if width != len(names) + 1 or not _has_row_names(columns[0], mark, quoted_header):

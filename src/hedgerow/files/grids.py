@@ -16,7 +16,10 @@ _NO_ROWS = np.empty(0, int)
 
 
 class Grid(NamedTuple):
-    """What a format's reader found."""
+    """What a format's reader found.
+
+    The Series do not bear the names, because Polars would take one such as ^a$ for a pattern.
+    """
 
     names: list[str]  # Empty for a column with no name.
     columns: list[pl.Series]  # Text has no spaces around it, and an empty cell is null.
@@ -28,7 +31,7 @@ class Grid(NamedTuple):
 
 def stacked(columns: Sequence[pl.Series]) -> pl.Series:
     """Columns end to end, so that one call serves them all, however wide the table."""
-    return pl.concat(columns) if columns else pl.Series(dtype=pl.String)
+    return pl.concat(columns).alias("") if columns else pl.Series(dtype=pl.String)
 
 
 def unstacked(cells: pl.Series, count: int) -> list[pl.Series]:
@@ -71,9 +74,9 @@ def tidied(grid: Grid, name: str, row_numbers: bool) -> Grid:
                 "Give each column its own name."
             )
         places[title] = place
-    return grid._replace(
-        names=list(places), columns=[grid.columns[place].alias(title) for title, place in places.items()]
-    )
+    if not places:
+        raise InputError(f"{name} has no named columns. Put a line of names above its rows.")
+    return grid._replace(names=list(places), columns=[grid.columns[place] for place in places.values()])
 
 
 def _empty_rows(grid: Grid, name: str) -> np.ndarray:

@@ -40,7 +40,7 @@ class Parsed(NamedTuple):
         huge = (np.abs(self.values) >= 2**53).any(axis=1)
         coded = np.zeros(len(columns), bool)
         if dtype == pl.String and (places := np.flatnonzero(whole)).size:
-            cells = stacked([columns[place] for place in places])
+            cells = stacked([columns[place] for place in places.tolist()])
             for pattern, matters in (("^0[0-9]+$", whole), ("^[0-9]{16,}$", huge)):
                 if matters.any():
                     found = cells.str.contains(pattern).fill_null(False).to_numpy().reshape(len(places), -1)
@@ -89,7 +89,7 @@ class Numerals:
         odd, text = odd[hopeful], text.filter(hopeful)
         by_point, by_comma = (self._read(text, mark) for mark in ".,")
         values[odd] = np.where(np.isnan(by_point), by_comma, by_point)
-        doubtful = np.flatnonzero(np.abs(by_point - by_comma) > 0)
+        doubtful = np.flatnonzero((by_point < by_comma) | (by_point > by_comma))
         for part in _by_column(doubtful, odd[doubtful] // rows):
             column, row = divmod(int(odd[part[0]]), rows)
             if self._mark(cells.slice(column * rows, rows), text[int(part[0])], row) == ",":

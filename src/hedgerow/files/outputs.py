@@ -9,6 +9,7 @@ import polars as pl
 
 from hedgerow.files.atomic import PathLike, check_writable, replacing
 from hedgerow.files.delimited import FORMULA
+from hedgerow.files.grids import stacked
 from hedgerow.messages import InputError, harmless
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
@@ -64,8 +65,7 @@ def _write_csv(frame: pl.DataFrame, file: IO[bytes] | None, separator: str) -> s
     frame = frame.with_columns(_guarded(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
     frame.columns = names.to_list()
     # Text that holds another separator is quoted, so that no reader takes it for the file's own.
-    texts = [names, *frame.select(pl.col(pl.String))]
-    rivals = any(text.str.contains("[,;|\t]").any() for text in texts)
+    rivals = stacked([names, *frame.select(pl.col(pl.String))]).str.contains("[,;|\t]").any()
     return frame.write_csv(file, separator=separator, quote_style="non_numeric" if rivals else None) or ""
 
 

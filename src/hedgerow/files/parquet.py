@@ -23,7 +23,7 @@ def read_parquet(data: bytes, name: str) -> Grid:
             f"{name} is a damaged or truncated Parquet file ({cause}). Save it again."
         ) from error
     names = [title.strip() for title in frame.columns]
-    return Grid(names, [_plain(column) for column in frame], np.arange(1, frame.height + 1), "row")
+    return Grid(names, [_plain(column.alias("")) for column in frame], np.arange(1, frame.height + 1), "row")
 
 
 def _plain(column: pl.Series) -> pl.Series:

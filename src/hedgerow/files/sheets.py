@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.files import dialect, limits
-from hedgerow.files.grids import Grid, note_title, trimmed
+from hedgerow.files.grids import Grid, note_title, stacked, trimmed
 from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError, listed, note, unknown
 
@@ -58,15 +58,13 @@ def workbook(frame: pl.DataFrame, name: str) -> bytes:
     """A frame as xlsx. Text is stored as text, so none of it can run as a formula."""
     import xlsxwriter
 
-    longest = max(
-        (column.str.len_chars().max() or 0 for column in frame.select(pl.col(pl.String))), default=0
-    )
+    lengths = stacked(frame.select(pl.col(pl.String)).get_columns()).str.len_chars().drop_nulls()
     for size, limit, unit in (
         (frame.height, _MOST_ROWS, "rows"),
         (frame.width, _MOST_COLUMNS, "columns"),
-        (longest, _MOST_CHARACTERS, "characters in a cell"),
+        (lengths.to_numpy().max(initial=0), _MOST_CHARACTERS, "characters in a cell"),
     ):
-        if size > limit:  # type: ignore[operator]
+        if size > limit:
             raise limits.too_much(f"The table for {name}", limit, f"{unit} of xlsx", "Write CSV or Parquet.")
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True, "remove_timezone": True}) as book:
@@ -76,7 +74,7 @@ def workbook(frame: pl.DataFrame, name: str) -> bytes:
         for place, column in enumerate(frame):
             page.write_string(0, place, column.name)
             page.set_column(place, place, 19 if column.dtype == pl.Datetime else 12)
-            style = styles.get(column.dtype.base_type())  # type: ignore[arg-type]
+            style = styles.get(column.dtype.base_type())
             form = book.add_format({"num_format": style}) if style else None
             for row, value in enumerate(column, 1):
                 if isinstance(value, str) or not _storable(value):

@@ -33,10 +33,18 @@ def open_bytes(path: PathLike, expansion: int = limits.EXPANSION) -> Iterator[io
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from error
         packed = _Counted(raw)
-        stream = io.BufferedReader(packed)
+        stream: io.BufferedReader = io.BufferedReader(packed)
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=stream), packed, name, expansion))
         yield stream
+
+
+def format_of(stream: io.BufferedReader) -> str:
+    """Whether an open stream holds "parquet", "xlsx" or "text". It reads nothing away."""
+    opening = stream.peek(8)
+    if opening.startswith(b"PAR1\x15"):
+        return "parquet"
+    return "xlsx" if opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
 
 
 def blocks(path: PathLike, reading: Reading, expansion: int = limits.EXPANSION) -> Iterator[bytes]:
@@ -51,17 +59,20 @@ def decoded(stream: IO[bytes], name: str, encoding: str) -> Iterator[bytes]:
     rest, started, more = bytearray(), False, True
     while more:
         more = bool(chunk := stream.read(_BLOCK_BYTES))
-        try:
-            text = decoder.decode(chunk, final=not more)
-            block = (text if started else text.removeprefix("\ufeff")).encode()
-        except UnicodeError as error:
-            raise _undecodable(name, encoding, error) from error
+        if encoding == "utf-8" and chunk.isascii() and b"\r" not in chunk and decoder.getstate() == (b"", 0):
+            block = chunk  # Decoding would change nothing, and takes a third of the time to pack a matrix.
+        else:
+            try:
+                text = decoder.decode(chunk, final=not more)
+                block = (text if started else text.removeprefix("\ufeff")).encode()
+            except UnicodeError as error:
+                raise _undecodable(name, encoding, error) from error
         if b"\0" in block:
             raise InputError(
                 f"{name} holds NUL bytes, so it is not {encoding} text. If it is text, name its encoding, "
                 "as in --encoding utf-16. Otherwise save it as CSV, Parquet or xlsx."
             )
-        started, end = started or bool(text), block.rfind(b"\n") + 1
+        started, end = started or bool(block), block.rfind(b"\n") + 1
         if len(rest) + (block.find(b"\n") if end else len(block)) > limits.LINE_BYTES:
             raise limits.too_much(f"A line of {name}", limits.LINE_BYTES, "bytes")
         if end:

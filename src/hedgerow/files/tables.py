@@ -35,12 +35,12 @@ def read_table(
     """
     name = sources.name_of(path)
     with sources.open_bytes(path) as stream:
-        opening = stream.peek(8)
-        if opening.startswith(b"PAR1\x15"):
+        kind = sources.format_of(stream)
+        if kind == "parquet":
             from hedgerow.files.parquet import read_parquet
 
             grid = read_parquet(stream.read(), name)
-        elif opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        elif kind == "xlsx":
             from hedgerow.files.sheets import read_sheet
 
             grid = read_sheet(stream.read(), name, reading, header)
@@ -81,7 +81,7 @@ class Table:
         """Identifiers or categories, as written. NA and its like are text here."""
         cells = self._written(name)
         missing = cells.is_in(["?", *(self._reading.missing or ())]).fill_null(False)
-        return cells.set(missing, None) if missing.any() else cells
+        return (cells.set(missing, None) if missing.any() else cells).alias(self.find(name))
 
     def numbers(self, name: str) -> pl.Series:
         """A column as Float64. A stray word is refused with its line."""
@@ -112,8 +112,8 @@ class Table:
         read = cells.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
         missing = is_missing(cells, self._reading)
         if (words := read.is_null() & ~missing).any():
-            raise self._stray(cells.name, words.to_numpy(), "true, false, 1 or 0")
-        return read.set(missing, None)
+            raise self._stray(self.find(name), words.to_numpy(), "true, false, 1 or 0")
+        return read.set(missing, None).alias(self.find(name))
 
     def labels(self, name: str) -> pl.Series:
         """A target: whole numbers, Booleans or text, with the spellings of each label merged."""
@@ -121,14 +121,14 @@ class Table:
 
     def votes(self, names: Sequence[str]) -> list[pl.Series]:
         """Several columns that share one set of ``labels``."""
-        columns = [self._written(name) for name in names]
-        what = f"column {columns[0].name!r} of {self.name}" if len(names) == 1 else self.name
-        read = unstacked(read_labels(stacked(columns), self._reading, what), len(columns))
-        return [labels.alias(column.name) for labels, column in zip(read, columns, strict=True)]
+        names = [self.find(name) for name in names]
+        what = f"column {names[0]!r} of {self.name}" if len(names) == 1 else self.name
+        labels = read_labels(stacked([self._written(name) for name in names]), self._reading, what)
+        return list(map(pl.Series.alias, unstacked(labels, len(names)), names))
 
     def times(self, names: Sequence[str], *, known_format: str | None = None, guess: bool = True) -> Times:
         """Several columns of dates or numbers, read with one format as ``read_times`` reads them."""
-        columns = [self._steps(self._column(name)) for name in names]
+        columns = [self._steps(name).alias(self.find(name)) for name in names]
         return read_times(columns, self._reading, known_format=known_format, guess=guess, place=self.place)
 
     def inferred(self, name: str) -> pl.Series:
@@ -138,42 +138,41 @@ class Table:
     def features(self, names: Sequence[str]) -> pl.DataFrame:
         """Many ``inferred`` columns at once."""
         features = []
-        for columns, parsed in self._batches(names):
-            for column, kind, values, words in zip(columns, parsed.kinds(columns), *parsed, strict=True):
+        for batch, parsed in self._batches(names):
+            kinds = parsed.kinds([self._columns[name] for name in batch])
+            for name, kind, values, words in zip(batch, kinds, parsed.values, parsed.words, strict=True):
                 if kind == Kind.WORDY:
-                    features.append(self._wordy_feature(column, values, words))
+                    features.append(self._wordy_feature(name, values, words))
                 elif kind == Kind.IDENTIFIER:
-                    features.append(self.text(column.name))
+                    features.append(self.text(name))
+                elif kind == Kind.STORED_WHOLE:
+                    features.append(self._columns[name].set(pl.Series(np.isnan(values)), None).alias(name))
                 else:
-                    features.append(self._numeric_feature(column, values, kind))
+                    numbers = pl.Series(name, values, nan_to_null=True)
+                    features.append(numbers.cast(pl.Int64) if kind == Kind.WHOLE else numbers)
         return pl.DataFrame(features)
 
-    def _steps(self, column: pl.Series) -> pl.Series:
+    def _steps(self, name: str) -> pl.Series:
         """A column of times, as numbers if they are written as 1,000 or 2020,25."""
+        column = self._column(name)
         if column.dtype != pl.String or self._reading.date_format or not _STEP.fullmatch(str(column.max())):
             return column
-        _, values, words = next(self._parsed([column.name]))
-        numbers = pl.Series(column.name, values, nan_to_null=True)
+        _, values, words = next(self._parsed([name]))
+        numbers = pl.Series(values, nan_to_null=True)
         if words is not None or numbers.equals(column.cast(pl.Float64, strict=False)):
             return column
         return (
             numbers.cast(pl.Int64) if (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all() else numbers
         )
 
-    def _numeric_feature(self, column: pl.Series, values: np.ndarray, kind: Kind) -> pl.Series:
-        if kind == Kind.STORED_WHOLE:
-            return column.set(pl.Series(np.isnan(values)), None) if self._reading.missing else column
-        numbers = pl.Series(column.name, values, nan_to_null=True)
-        return numbers.cast(pl.Int64) if kind == Kind.WHOLE else numbers
-
-    def _wordy_feature(self, column: pl.Series, values: np.ndarray, words: np.ndarray) -> pl.Series:
-        name = column.name
+    def _wordy_feature(self, name: str, values: np.ndarray, words: np.ndarray) -> pl.Series:
+        column = self._columns[name]
         if column.dtype.is_temporal():
             return self.times([name]).columns[0]
         if self._mostly(name, values, words):
             self._announce_categories(name, values, words)
             return self.text(name)
-        cells = self.text(name)
+        cells = self._written(name)
         sample = cells.gather(np.flatnonzero(words)[:_SAMPLE_CELLS]).to_list()
         if sample[0].lower() in TRUTHS and cells.filter(words).str.to_lowercase().is_in(list(TRUTHS)).all():
             with suppress(InputError):  # Numbers other than 0 and 1 beside them make it categories.
@@ -184,7 +183,7 @@ class Table:
             except NotATime as refusal:
                 if refusal.share <= 0.5:
                     note(f"Column {name!r} is read as categories, because {refusal}")
-        return cells
+        return self.text(name)
 
     def _mostly(self, name: str, values: np.ndarray, words: np.ndarray) -> bool:
         """Whether a column with some words is one of numbers all the same, by cells or by distinct values."""
@@ -215,26 +214,23 @@ class Table:
 
     def _parsed(self, names: Sequence[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
         """Each column's name, numbers and mask of words (None if it has none)."""
-        for columns, parsed in self._batches(names):
-            for column, values, words, wordy in zip(columns, *parsed, parsed.words.any(axis=1), strict=True):
-                yield column.name, values, words if wordy else None
+        for batch, (values, words) in self._batches(names):
+            for name, numbers, mask in zip(batch, values, words, strict=True):
+                yield name, numbers, mask if mask.any() else None
 
-    def _batches(self, names: Sequence[str]) -> Iterator[tuple[list[pl.Series], Parsed]]:
+    def _batches(self, names: Sequence[str]) -> Iterator[tuple[list[str], Parsed]]:
         """Columns in order, parsed as numbers many of one type at a time, so that wide tables are quick."""
         step = max(1, _BATCH_CELLS // self.rows)
-        for _, run in groupby(
-            (self._columns[self.find(name)] for name in names), lambda column: column.dtype
-        ):
+        for _, run in groupby(map(self.find, names), lambda name: self._column(name).dtype):
             alike = list(run)
-            self._column(alike[0].name)
             for start in range(0, len(alike), step):
                 batch = alike[start : start + step]
-                yield batch, self._numerals.parse(batch)
+                yield batch, self._numerals.parse([self._columns[name] for name in batch])
 
     def _column(self, name: str) -> pl.Series:
         name = self.find(name)
         column = self._columns[name]
-        if column.dtype.is_nested() or column.dtype == pl.Binary:
+        if isinstance(column.dtype, pl.List | pl.Array | pl.Struct | pl.Binary):
             raise InputError(
                 f"Column {name!r} of {self.name} holds {column.dtype}, not numbers, dates or text. "
                 "Leave it out with --ignore."

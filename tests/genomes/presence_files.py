@@ -95,3 +95,14 @@ def kmer_list(matrix):
 
 
 LAYOUTS = [rtab, kover, roary, panaroo, kmer_list]
+
+
+def other_strand(sequence):
+    return "".join({"A": "T", "C": "G", "G": "C", "T": "A"}[base] for base in reversed(sequence))
+
+
+def fasta_text(contigs, width=60):
+    lines = []
+    for number, contig in enumerate(contigs):
+        lines += [f">contig{number}", *(contig[at : at + width] for at in range(0, len(contig), width))]
+    return "\n".join(lines) + "\n"

@@ -37,7 +37,7 @@ def test_a_store_round_trips(tmp_path_factory, features, samples, size):
     hedgerow.pack(blocks_of(matrix, size), path, samples)
     store = open_store(path)
     assert_same(held_by(store), matrix)
-    assert store.names(reversed(range(len(features)))) == features[::-1]
+    assert [store.name(number) for number in reversed(range(len(features)))] == features[::-1]
     assert store.find([features[-1], "\nnot there"]) == {features[-1]: len(features) - 1}
     assert store.find(features) == {name: number for number, name in enumerate(features)}
 
@@ -140,7 +140,8 @@ def test_a_stopped_pack_leaves_the_old_store(tmp_path, stop):
         run.stdin.flush()
         assert (tmp_path / ".s.part").exists()
         run.send_signal(stop)
-        assert run.wait() in (-signal.SIGKILL, 130)
+        run.stdin.close()  # Ctrl-C ends the program that feeds the pipe, too.
+        assert run.wait(60) in (-signal.SIGKILL, 130)
     assert_same(held_by(open_store(store)), old)
     (tmp_path / "new.Rtab").write_bytes(text)
     assert hedgerow.pack(tmp_path / "new.Rtab", store).names() == new.features

@@ -37,8 +37,7 @@ def connect(address: str) -> Iterator[Any]:
 def spread(client: Any, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Apply ``function`` to each item on the workers. The work of a worker that dies is done again."""
     ready_workers(client)
-    # Bound in advance, so that Dask does not search an item for tasks of its own.
-    futures = [client.submit(_Call(function, item), pure=False) for item in items]
+    futures = [client.submit(Call(function, item), pure=False) for item in items]
     return gather(client, futures, "Working on the cluster")
 
 
@@ -81,15 +80,19 @@ def gather(client: Any, futures: list[Any], step: str | None = None) -> list[Any
             "One task killed several workers in turn, most likely for want of memory. See their logs."
         ) from error
     except (CancelledError, OSError) as error:
-        raise InputError(f"The cluster failed in mid-run ({error}). See that it is up, and run again.") from error
+        raise InputError(
+            f"The cluster failed in mid-run ({error}). See that it is up, and run again."
+        ) from error
 
 
-class _Call:
-    def __init__(self, function: Callable[[Any], Any], item: Any) -> None:
-        self.function, self.item = function, item
+class Call:
+    """A function with its arguments, which Dask would otherwise search for tasks of its own."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.function, self.arguments = function, arguments
 
     def __call__(self) -> Any:
-        return self.function(self.item)
+        return self.function(*self.arguments)
 
 
 def _no_workers(client: Any) -> InputError:

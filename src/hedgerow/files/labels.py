@@ -48,7 +48,7 @@ class LabelsFile:
         self._groups = None if groups is None else table.find(groups)
         if self._target is None and len(self._candidates()) > 2:
             raise InputError(
-                f"{table.name} has the columns {listed(table.names)}. Name the one with the labels with --target."
+                f"{table.name} has the columns {listed(table.names)}. Name the labels' one with --target."
             )
 
     def names(self) -> list[str]:

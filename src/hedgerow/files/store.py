@@ -17,6 +17,8 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 
 from hedgerow.compiled import in_threads
 from hedgerow.messages import InputError, counted, progress
+from hedgerow.rules.bits import width_of
+from hedgerow.rules.dataset import Words
 
 VERSION = 1
 MAGIC = b"\x89hedgerow store\n"
@@ -29,19 +31,12 @@ _PAGE = np.dtype([(field, "<u8") for field in ("features_end", "names_end", "wor
 _BYTES_PER_TASK = 1 << 24
 _TASKS_PER_STEP = 16
 
-Words = NDArray[np.uint64]
-
 
 class Block(NamedTuple):
     """Some features: their names in UTF-8, each ending in a line feed, and a row of words for each."""
 
     names: bytes
     words: Words
-
-
-def width_of(samples: int) -> int:
-    """How many words hold one feature."""
-    return -(-samples // 64)
 
 
 class Store:
@@ -91,6 +86,7 @@ class Store:
         self._feature_edges = self._edges("features_end", self.n_features)
         self._name_edges = self._edges("names_end", names_size)
         self._checked = np.zeros(pages, bool)
+        self._last_named = (0, b"", np.zeros(1, np.intp))
         self.samples, self.from_list = self._description(self._map[size - about_size :], samples)
 
     @property
@@ -123,23 +119,16 @@ class Store:
 
     def name(self, feature: int) -> str:
         """The name of one feature."""
-        return self.names([feature])[0]
-
-    def names(self, features: Iterable[int] | None = None) -> list[str]:
-        """The names of the given features, or of all."""
-        if features is None:
-            return [name for page in range(len(self._pages)) for name in self._page_names(page)]
-        wanted = np.fromiter(features, np.int64)
-        if wanted.size and not 0 <= wanted.min() <= wanted.max() < self.n_features:
+        if not 0 <= feature < self.n_features:
             raise IndexError(f"Features are numbered from 0 to {self.n_features - 1}.")
-        pages = np.searchsorted(self._feature_edges, wanted, "right") - 1
-        places = wanted - self._feature_edges[pages]
-        found, current, names = [], -1, [""]
-        for page, place in zip(pages.tolist(), places.tolist(), strict=True):
-            if page != current:
-                current, names = page, self._page_names(page)
-            found.append(names[place])
-        return found
+        first, text, ends = self._last_named
+        if not first <= feature < first + len(ends) - 1:
+            first, text, ends = self._last_named = self._page_lines(self._page_of(feature))
+        return text[ends[feature - first] + 1 : ends[feature - first + 1]].decode(errors="replace")
+
+    def names(self) -> list[str]:
+        """The names of all the features."""
+        return [name for page in range(len(self._pages)) for name in self._page_names(page)]
 
     def find(self, names: Iterable[str]) -> dict[str, int]:
         """The number of each named feature that the store has."""
@@ -204,11 +193,17 @@ class Store:
             raise self._damaged("its feature names fail their checksum")
         return text
 
-    def _page_names(self, page: int) -> list[str]:
-        names = self._page_text(page).decode(errors="replace").split("\n")[:-1]
-        if len(names) != self._feature_edges[page + 1] - self._feature_edges[page]:
+    def _page_lines(self, page: int) -> tuple[int, bytes, NDArray[np.intp]]:
+        """A page's first feature, its names between line feeds, and where those are."""
+        text = b"\n" + self._page_text(page)
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        first, stop = self._feature_edges[page : page + 2].tolist()
+        if len(ends) - 1 != stop - first:
             raise self._damaged("its feature names do not match its features")
-        return names
+        return first, text, ends
+
+    def _page_names(self, page: int) -> list[str]:
+        return self._page_lines(page)[1].decode(errors="replace").split("\n")[1:-1]
 
     def _damaged(self, why: str) -> InputError:
         return InputError(

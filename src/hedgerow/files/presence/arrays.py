@@ -6,24 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.files.store import Block, Words, width_of
+from hedgerow.files.store import Block
 from hedgerow.messages import InputError, counted, progress
+from hedgerow.rules.bits import pack
 
 _CELLS_PER_BLOCK = 1 << 23
 _FORM = "Give a matrix file, or pairs of feature names and a features-by-samples array."
-
-
-def packed(present: NDArray[Any]) -> Words:
-    """A row of words for each row of an array of Booleans or counts."""
-    octets = np.zeros((len(present), 8 * width_of(present.shape[1])), np.uint8)
-    octets[:, : -(-present.shape[1] // 8)] = np.packbits(present, axis=1, bitorder="little")
-    return octets.view("<u8")
-
-
-def unpacked(words: Words, samples: int) -> NDArray[np.bool_]:
-    """The inverse of ``packed``."""
-    octets = np.ascontiguousarray(words).view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=samples, bitorder="little").view(bool)
 
 
 def name_lines(names: list[str]) -> bytes:
@@ -72,7 +60,7 @@ def array_blocks(pairs: Iterable[tuple[list[str], Any]], samples: list[str]) -> 
         for start in range(0, len(names), step):
             some, cells = names[start : start + step], array[start : start + step]
             cells = cells.toarray() if hasattr(cells, "toarray") else cells
-            yield Block(name_lines(some), packed(_counts(cells, some, samples)))
+            yield Block(name_lines(some), pack(_counts(cells, some, samples)))
             done += len(some)
             progress("Packing features", done)
 

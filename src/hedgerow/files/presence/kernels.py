@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hedgerow.compiled import kernel, leaf
+from hedgerow.rules.dataset import Words
 
 _PADDING = b"\n" * 256
 TAB, LINE_FEED, SPACE, QUOTE, ZERO, ONE, NINE, COLON, BAR = b'\t\n "019:|'
@@ -25,7 +26,6 @@ NAME, IGNORED, EMPTY = -1, -2, -3
 UNKNOWN = -1
 
 Text = NDArray[np.uint8]
-Words = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
 
 

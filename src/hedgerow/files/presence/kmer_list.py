@@ -15,8 +15,10 @@ from hedgerow.files.presence.lines import cells_of
 from hedgerow.files.presence.vocabulary import Vocabulary
 from hedgerow.files.reading import Reading
 from hedgerow.files.sources import blocks
-from hedgerow.files.store import Block, Words, width_of
+from hedgerow.files.store import Block
 from hedgerow.messages import InputError
+from hedgerow.rules.bits import width_of
+from hedgerow.rules.dataset import Words
 
 # Lines of a title, or of features that no sample has, may come before the first entry.
 _START = re.compile(

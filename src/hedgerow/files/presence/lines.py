@@ -9,8 +9,10 @@ from hedgerow.files.presence import kernels
 from hedgerow.files.presence.kernels import Text
 from hedgerow.files.presence.repeats import refuse_repeats
 from hedgerow.files.presence.vocabulary import keys_of
-from hedgerow.files.store import Block, Words, width_of
+from hedgerow.files.store import Block
 from hedgerow.messages import progress
+from hedgerow.rules.bits import width_of
+from hedgerow.rules.dataset import Words
 
 _WORDS_PER_BLOCK = 1 << 17
 

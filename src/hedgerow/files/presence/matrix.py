@@ -10,20 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from hedgerow.files import dialect, sources
+from hedgerow.files import dialect, fasta, sources
 from hedgerow.files.presence.kmer_list import ListParser, at_full_width, list_start
 from hedgerow.files.presence.lines import parse
 from hedgerow.files.presence.table import TableParser, is_pangenome
 from hedgerow.files.reading import Reading
 from hedgerow.files.store import Block, is_store, open_store
-from hedgerow.messages import InputError
 
 # Rows of rare features are nearly all zeros, which gzip shrinks far more than it does a table.
 EXPANSION = 1_000
 _PIECES_AHEAD = 3
 _HEAD_LINES = 8
 _HEAD_BYTES = 1 << 24
-_TYPED_FORMATS = (b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _KOVER = re.compile(rb'"?kmers"?[\t,; ].*\n"?[ACGT]{5}')
 _FILLED_LINE = re.compile(rb"(?:[ \t,;|]*+\n)*+([^\n]*)")
 
@@ -56,10 +54,7 @@ def open_matrix(
             with TemporaryFile(dir=folder) as scratch:
                 yield Matrix(name, lister.samples, at_full_width(narrow, lister, scratch), from_list=True)
             return
-        if re.match(rb"\s*>.*\n\s*[A-Za-z]+\n", head):
-            raise InputError(
-                f"{name} is FASTA. Rules are learned from a matrix of many genomes: make one first."
-            )
+        fasta.refuse_as_matrix(path, head)
         layout = dialect.find_layout(head, reading.separator, spaces=True, name=name)
         header, body = head[layout.start : layout.end], head[layout.end :]
         first = next(_FILLED_LINE.finditer(body))[1]
@@ -74,7 +69,7 @@ def peek(path: Path, reading: Reading) -> bytes:
     if str(path) == "-" or not path.is_file() or is_store(path):
         return b""
     with sources.open_bytes(path) as stream:
-        if stream.peek(8).startswith(_TYPED_FORMATS):
+        if sources.format_of(stream) != "text":
             return b""
         return _head(sources.decoded(stream, str(path), reading.encoding))
 
@@ -99,7 +94,7 @@ def _head(pieces: Iterator[bytes]) -> bytes:
 
 def _text(path: Path, reading: Reading) -> Generator[bytes, None, None]:
     with sources.open_bytes(path, EXPANSION) as stream:
-        if not stream.peek(8).startswith(_TYPED_FORMATS):
+        if sources.format_of(stream) == "text":
             pieces = sources.decoded(stream, sources.name_of(path), reading.encoding)
             # Ctrl-C could not stop a thread that waits on a pipe.
             yield from _read_ahead(pieces) if path.is_file() else pieces

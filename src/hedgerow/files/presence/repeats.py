@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from hedgerow.files.presence.vocabulary import keys_of
-from hedgerow.files.store import Block, Words
+from hedgerow.files.store import Block
 from hedgerow.messages import InputError
+from hedgerow.rules.dataset import Words
 
 _KEYS_PER_STEP = 1 << 22
 

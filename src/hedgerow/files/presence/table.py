@@ -12,8 +12,8 @@ from hedgerow.files.presence.kernels import EMPTY, IGNORED, NAME, UNKNOWN, Text
 from hedgerow.files.presence.lines import cells_of
 from hedgerow.files.presence.vocabulary import Vocabulary
 from hedgerow.files.reading import Reading
-from hedgerow.files.store import Words
 from hedgerow.messages import InputError, counted, note
+from hedgerow.rules.dataset import Words
 
 # What the usual tools call the column of feature names, and Roary's other leading columns.
 _CORNER = re.compile(r"(gene|k-?mer|unitig|pattern|feature|variant)s?([ _.]?(id|name|sequence))?", re.I)
@@ -140,8 +140,8 @@ class TableParser:
         count = _count(cell)
         if count is None:
             raise InputError(
-                f"{where}. A presence matrix has features in rows and cells of 0, 1 or a whole count. If this "
-                "is a table with samples in rows, make the labels a column of it and name that with --target."
+                f"{where}. A presence matrix has features in rows and cells of 0, 1 or a whole count. If "
+                "this is a table with samples in rows, make the labels a column and name it with --target."
             )
         if count > 1 and not self.has_counts:
             self.has_counts = True

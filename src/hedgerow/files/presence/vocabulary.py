@@ -3,7 +3,7 @@
 import numpy as np
 
 from hedgerow.files.presence import kernels
-from hedgerow.files.store import Words
+from hedgerow.rules.dataset import Words
 
 
 class Vocabulary:

@@ -1,0 +1,102 @@
+"""Features that the training samples cannot tell from the chosen ones."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow.compiled import cores, in_threads, kernel
+from hedgerow.messages import progress
+from hedgerow.rules.bits import frozen, pack
+from hedgerow.rules.dataset import Dataset, Packed, Words
+
+Result = TypeVar("Result")
+
+_TASK_WORDS = 1 << 21
+_TASKS_PER_CORE = 8
+_SAME, _OPPOSITE = 1, 2
+
+
+class Equivalents(NamedTuple):
+    """The other features that would serve a rule exactly as ``feature`` does, on its training samples."""
+
+    feature: str
+    same: tuple[str, ...]  # Present in the same samples.
+    opposite: tuple[str, ...]  # Present exactly where it is absent.
+
+    @property
+    def count(self) -> int:  # type: ignore[override]
+        """How many there are."""
+        return len(self.same) + len(self.opposite)
+
+
+@runtime_checkable
+class Shares(Protocol):
+    """Features that are spread over several machines."""
+
+    def on_each(self, function: Callable[..., Result]) -> list[Result]:
+        """``function(words, first=...)`` of each share, in the order of the features."""
+
+
+def find_equivalents(data: Dataset, columns: Sequence[int], scanner: object = None) -> list[Equivalents]:
+    """The equivalents of each distinct column of packed data, in one pass, made where ``scanner`` scans."""
+    chosen = list(dict.fromkeys(columns))
+    if not isinstance(data, Packed) or not chosen:
+        return []
+    used = np.zeros(data.source.shape[0], bool)
+    used[data.places] = True
+    mask = pack(used)
+    patterns = np.concatenate([data.source.rows(column, column + 1) for column in chosen]) & mask
+    match = partial(_matches, patterns=patterns, mask=mask)
+    parts = scanner.on_each(match) if isinstance(scanner, Shares) else [match(data.words, first=0)]
+    which, kinds, features = np.concatenate(parts, axis=1)
+
+    def names(place: int, kind: int) -> tuple[str, ...]:
+        others = features[(which == place) & (kinds == kind) & (features != chosen[place])]
+        return tuple(map(data.name, others.tolist()))
+
+    return [
+        Equivalents(data.name(column), names(place, _SAME), names(place, _OPPOSITE))
+        for place, column in enumerate(chosen)
+    ]
+
+
+def _matches(words: Words, first: int, patterns: Words, mask: Words) -> NDArray[np.intp]:
+    """A column for each match: the pattern, the kind of match and the feature."""
+    # Most features differ from a pattern within its most evenly split word, so that is tried first.
+    probes = np.minimum(np.bitwise_count(patterns), np.bitwise_count(~patterns & mask)).argmax(axis=1)
+    step = max(1, _TASK_WORDS // words.shape[1])
+
+    def match(start: int) -> NDArray[np.intp]:
+        block = frozen(words[start : start + step])
+        kinds = np.zeros((len(patterns), len(block)), np.uint8)
+        _compare(block, frozen(patterns), frozen(mask), probes, kinds)
+        which, features = np.divmod(np.flatnonzero(kinds != 0), len(block))
+        return np.stack([which, kinds[which, features], first + start + features])
+
+    starts, batch = range(0, len(words), step), _TASKS_PER_CORE * cores()
+    found = []
+    for done in range(0, len(starts), batch):
+        if done:
+            progress("Finding equivalent features", done, len(starts))
+        found += in_threads(match, starts[done : done + batch])
+    return np.concatenate(found, axis=1)
+
+
+@kernel
+def _compare(
+    words: Words, patterns: Words, mask: Words, probes: NDArray[np.intp], kinds: NDArray[np.uint8]
+) -> None:
+    for feature in range(len(words)):
+        for pattern in range(len(patterns)):
+            probe = probes[pattern]
+            differing = (words[feature, probe] ^ patterns[pattern, probe]) & mask[probe]
+            if differing != 0 and differing != mask[probe]:
+                continue
+            differing = agreeing = np.uint64(0)
+            for word in range(len(mask)):
+                differing |= (words[feature, word] ^ patterns[pattern, word]) & mask[word]
+                agreeing |= (~words[feature, word] ^ patterns[pattern, word]) & mask[word]
+            kinds[pattern, feature] = _SAME * (differing == 0) + _OPPOSITE * (agreeing == 0)

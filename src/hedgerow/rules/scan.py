@@ -120,11 +120,12 @@ def count(words: Words, masks: Words, weights: Floats, good: Floats, bad: Floats
     for plane in range(len(weights)):
         goods, bads, weight = masks[plane, 0], masks[plane, 1], weights[plane]
         for pattern in range(len(words)):
-            row, both = words[pattern], 0
-            for word in range(len(row)):  # Two counts share a sum, because adding up a vector is slow.
-                both += popcount(row[word] & goods[word]) + (popcount(row[word] & bads[word]) << 32)
-            good[pattern] += weight * (both & 0xFFFFFFFF)
-            bad[pattern] += weight * (both >> 32)
+            row, in_good, in_bad = words[pattern], 0, 0
+            for word in range(len(row)):
+                in_good += popcount(row[word] & goods[word])
+                in_bad += popcount(row[word] & bads[word])
+            good[pattern] += weight * in_good
+            bad[pattern] += weight * in_bad
 
 
 @kernel

@@ -13,7 +13,7 @@ from hedgerow.rules.search.moves import Draft, Move, size_of
 from hedgerow.rules.search.shortlist import Shortlist, T
 from hedgerow.rules.search.space import LIST
 
-_SAME = 1e-7
+_SAME = 1e-6
 _FRESH, _POLISHED, _DONE = range(3)
 
 
@@ -34,8 +34,8 @@ class Beam:
     def __init__(self, shortlist: Shortlist, positives: Sequence[int], most: int, width: int) -> None:
         self.shortlist, self._positives, self._most, self._width = shortlist, positives, most, width
         self._form = shortlist.space.form
+        self._groups = [0] if self._form == LIST else positives
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
-        self._tried: set[Move] = set()
         self.offer(((~0,),))
 
     def by_size(self) -> list[Entry]:
@@ -52,16 +52,18 @@ class Beam:
         return min(self.by_size(), key=lambda entry: entry.score)
 
     def offer(self, draft: Draft) -> None:
-        """Shelve a draft if it is among the best of its size. One that ties counts as a repeat."""
+        """Shelve a draft if it is among the best of its size."""
         entry = Entry(*self.shortlist.assess(draft), size_of(draft))
         shelf = self._shelf(entry.draft, entry.size)
-        if entry.score < np.inf and all(abs(entry.score - other.score) > _SAME for other in shelf):
+        if self._admits(shelf, entry.size, entry.score):
+            if any(other.stage == _DONE and other.score < entry.score + T["eps"] for other in shelf):
+                if sum(other.stage == _DONE for other in shelf) >= self._room(entry.size):
+                    entry.stage = _DONE
             insort(shelf, entry, key=lambda entry: entry.score)
-            del shelf[self._width :]
+            del shelf[self._room(entry.size) :]
 
     def reopen(self, entries: Iterable[Entry]) -> None:
         """Try these drafts' moves again, now that there are new patterns."""
-        self._tried.clear()
         for entry in entries:
             entry.stage = _FRESH
 
@@ -81,28 +83,34 @@ class Beam:
         insertions = ways.insertions(entry.draft, entry.counts, self._form, self._positives)
         return [*ways.additions(entry.draft, self._form), *insertions]
 
-    def try_moves(self, moves: Iterable[Move]) -> None:
+    def try_moves(self, moves: Sequence[Move]) -> None:
         """Offer the best that the moves lead to."""
-        new = [move for move in moves if move not in self._tried]
-        if not new or not len(self.shortlist.tests):
+        if not moves or not len(self.shortlist.tests):
             return
-        self._tried.update(new)
-        literals, scores = self.shortlist.grow(new)
-        found = np.nonzero(scores < np.inf)
-        order = np.argsort(scores[found].round(7), kind="stable")
-        sizes = [size_of(move.draft) for move in new]
-        for move, criterion, step, score in zip(
-            *(part[order].tolist() for part in (*found, scores[found])), strict=True
-        ):
-            added = min(step + 1, new[move].blanks)
-            if sizes[move] + added <= self._most:
-                shelf = self._shelf(new[move].draft, sizes[move] + added)
-                if len(shelf) < self._width or score < shelf[-1].score - _SAME:
-                    if all(abs(score - other.score) > _SAME for other in shelf):
-                        self.offer(new[move].filled(literals[move, criterion, :added].tolist()))
+        literals, scores, sizes = self.shortlist.grow(moves)
+        bars = np.full(sizes.max() + 1, -np.inf)
+        for size in range(sizes.min(), min(sizes.max(), self._most) + 1):
+            bars[size] = max(self._bar(self._shelves[size, group], size) for group in self._groups)
+        found = np.nonzero(scores < bars[sizes])
+        hopeful = zip(scores[found].round(7).tolist(), *(part.tolist() for part in found), strict=True)
+        for score, move, criterion, step in sorted(hopeful):
+            size = int(sizes[move, 0, step])
+            if self._admits(self._shelf(moves[move].draft, size), size, score):
+                added = min(step + 1, moves[move].blanks)
+                self.offer(moves[move].filled(literals[move, criterion, :added].tolist()))
+
+    def _room(self, size: int) -> int:
+        return max(T["w1"], self._width - size // T["taper"])
+
+    def _bar(self, shelf: list[Entry], size: int) -> float:
+        return shelf[-1].score - _SAME if len(shelf) >= self._room(size) else np.inf
+
+    def _admits(self, shelf: list[Entry], size: int, score: float) -> bool:
+        """A draft that ties with one on the shelf counts as a repeat."""
+        return score < self._bar(shelf, size) and all(abs(score - other.score) > _SAME for other in shelf)
 
     def _shelf(self, draft: Draft, size: int) -> list[Entry]:
-        return self._shelves[size, draft[0][-1] if size and self._form != LIST else 0]
+        return self._shelves[size, ~draft[0][-1] if size and self._form != LIST else self._groups[0]]
 
     def _next(self) -> Entry | None:
         """The shortest draft with moves left that is not far behind the best of its size or less."""

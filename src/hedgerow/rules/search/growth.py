@@ -1,6 +1,7 @@
 """The compiled step of the search: fill the blanks of a rule with the best literals."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ INFORMATION, RATES, NET_ROWS = range(3)
 CRITERIA = 3
 
 
-@kernel
+@partial(kernel, allocates=False)
 def aim(space: Space, rule: Tokens, afresh: bool, masks: Words, scratch: Words) -> None:
     """Mark the rows that the line with blanks should keep (good) and let go (bad).
 
@@ -47,7 +48,7 @@ def aim(space: Space, rule: Tokens, afresh: bool, masks: Words, scratch: Words) 
             bad[word] = within[word] & scope[word] & ~members[word] & (right[word] | ignored)
 
 
-@kernel
+@partial(kernel, allocates=False)
 def grow(
     space: Space,
     tokens: Tokens,

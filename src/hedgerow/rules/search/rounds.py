@@ -119,5 +119,5 @@ def _try_pairs(beam: Beam, words: float) -> None:
     evenest = order[np.unique(shortlist.tests["column"][order], return_index=True)[1]].tolist()
     label = int(np.argsort(-labels.totals, kind="stable")[1])
     beam.try_moves(
-        pairs(beam.winner.draft, [2 * pattern + side for pattern in evenest for side in (0, 1)], label)
+        [*pairs(beam.winner.draft, [2 * pattern + side for pattern in evenest for side in (0, 1)], label)]
     )

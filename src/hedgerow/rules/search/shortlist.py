@@ -14,7 +14,7 @@ from hedgerow.rules.patterns import TEST, Tests
 from hedgerow.rules.rule import Form, Line, Rule
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.search.growth import CRITERIA, aim, grow
-from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, tokens_of
+from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, size_of, tokens_of
 from hedgerow.rules.search.space import Space, Tokens, assess
 
 T = dict(
@@ -31,8 +31,11 @@ T = dict(
     margin=4,
     temp=1.0,
     pairs=1,
-    loop=1,
+    loop=0,
     cap=32,
+    eps=1.0,
+    taper=6,
+    w1=1,
 )
 
 _FORMS: tuple[Form, ...] = ("list", "and", "or")
@@ -100,8 +103,8 @@ class Shortlist:
         lines = ((*sorted(line[:-1]), ~label) for line, label in zip(draft, labels.tolist(), strict=True))
         return Assessed(tuple(lines), score, counts)
 
-    def grow(self, moves: Sequence[Move]) -> tuple[Tokens, Floats]:
-        """The literals that fill the moves' blanks, and the scores, as moves by criteria by steps."""
+    def grow(self, moves: Sequence[Move]) -> tuple[Tokens, Floats, Tokens]:
+        """The literals that fill the moves' blanks, the scores and the sizes: moves by criteria by steps."""
         space, shape = self.space, (len(moves), CRITERIA, LONGEST_NEW_LINE)
         literals, scores = np.zeros(shape, np.int64), np.full(shape, np.inf)
         lines = max(len(move.draft) for move in moves)
@@ -111,7 +114,8 @@ class Shortlist:
         for start in range(0, len(moves), step):  # Ctrl-C waits for a call to end.
             batch = slice(start, start + step)
             grow(space, *encode(moves[batch]), literals[batch], scores[batch], *room)
-        return literals, scores
+        sizes, blanks = np.array([(size_of(move.draft), move.blanks) for move in moves]).T[:, :, None, None]
+        return literals, scores, sizes + np.minimum(blanks, np.arange(1, LONGEST_NEW_LINE + 1))
 
     def aim(self, move: Move) -> Words:
         """The good and bad rows of a move: planes by 2 by words."""

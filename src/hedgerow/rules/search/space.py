@@ -5,6 +5,7 @@ line with no literal. A ``BLANK`` keeps a place for a literal, and holds on ever
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def narrow(rows: Words, words: Words, literal: int) -> None:
             rows[word] &= pattern[word] ^ flip
 
 
-@kernel
+@partial(kernel, allocates=False)
 def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: Words) -> float:
     """The score of a rule, in nats. Fills in each line's best label, and its weight of each class.
 

@@ -64,6 +64,8 @@ def test_numbers_as_people_write_them(cells, options, expected, read):
         (["1", "1.234"], {"between": ";"}, "'1.234' on line 3 .* --decimal"),
         (["1", "1,234"], {"between": "\t"}, "--decimal"),
         (["1,234", "5,678", "1,23"], {"beside": "0.5"}, "--decimal"),
+        (["1", "1.234"], {"between": ";", "beside": "01.2020"}, "--decimal"),
+        (["987", "1.234", "1.234.567"], {"between": "\t"}, "'1.234.567'"),
         (["1", "2", "about 3"], {}, "'about 3' in column 'x' on line 4 .* --missing"),
         (["1", "2", "#DIV/0!"], {}, "'#DIV/0!' .* line 4"),
         (["1", "2", "1,2,3"], {}, "'1,2,3'"),

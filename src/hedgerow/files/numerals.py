@@ -14,6 +14,7 @@ from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError
 
 _UNIT = r"\s?[%$€£¥₹]\s?"
+_MONTH = r"^[01]?[0-9]\.(19|20)[0-9][0-9]$"  # Such as 01.2020, which proves no decimal point.
 _GROUP = "[ \u00a0\u202f\u2009'\u2019]"
 
 
@@ -110,7 +111,10 @@ class Numerals:
     def _read(self, text: pl.Series, mark: str) -> np.ndarray:
         if mark != (self._reading.decimal or mark):
             return np.full(len(text), np.nan)
-        return _with_mark(text, mark).to_numpy()
+        numbers = _with_mark(text, mark)
+        if mark == "," and not self._points_may_group:  # 1.234 is a decimal here, so 1.234.567 is no number.
+            numbers = numbers.set(~text.str.contains(",", literal=True), None)
+        return numbers.to_numpy()
 
     def _mark(self, column: pl.Series, cell: str, row: int) -> str:
         """The decimal mark of a column that holds a cell such as 1,234."""
@@ -182,7 +186,8 @@ def _with_mark(text: pl.Series, mark: str) -> pl.Series:
 def _proven(text: pl.Series) -> set[str]:
     """The marks that some cell needs, because it is a number with that one and not with the other."""
     point, comma = (text.str.contains(_pattern(mark)) for mark in ".,")
-    return {mark for mark, needs in ((".", point & ~comma), (",", comma & ~point)) if needs.any()}
+    needs = {".": ~text.filter(point & ~comma).str.contains(_MONTH), ",": comma & ~point}
+    return {mark for mark, cells in needs.items() if cells.any()}
 
 
 def _by_column(items: np.ndarray, columns: np.ndarray) -> list[np.ndarray]:

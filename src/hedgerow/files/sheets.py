@@ -15,7 +15,7 @@ from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError, listed, note, unknown
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>/]*>')
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>')
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^<>]*t=)"e"')
 
 

@@ -161,9 +161,8 @@ class Table:
         numbers = pl.Series(values, nan_to_null=True)
         if words is not None or numbers.equals(column.cast(pl.Float64, strict=False)):
             return column
-        return (
-            numbers.cast(pl.Int64) if (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all() else numbers
-        )
+        whole = numbers.cast(pl.Int64, strict=False)
+        return whole if whole.equals(numbers) else numbers
 
     def _wordy_feature(self, name: str, values: np.ndarray, words: np.ndarray) -> pl.Series:
         column = self._columns[name]
@@ -195,9 +194,8 @@ class Table:
     def _announce_categories(self, name: str, values: np.ndarray, words: np.ndarray) -> None:
         """Refuse words that are clearly strays among numbers, and say so where they could be categories."""
         numbers, strays = values[~np.isnan(values)], self._columns[name].filter(words)
-        if len(strays) == 1 < len(numbers) or len(np.unique(numbers)) > max(
-            _FEW_VALUES, 10 * strays.n_unique()
-        ):
+        lone = len(strays) == 1 and len(numbers) > 1
+        if lone or len(np.unique(numbers)) > max(_FEW_VALUES, 10 * strays.n_unique()):
             raise self._stray(name, words, "a number")
         note(
             f"Column {name!r} is read as categories, because it has {strays[0]!r} on "

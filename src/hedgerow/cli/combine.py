@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from hedgerow.cli import terminal
+from hedgerow.cli.flags import Flag, Repeated
 from hedgerow.cli.options import DEFAULT_READING, ReadingOptions, TablePath
 from hedgerow.messages import InputError
 
@@ -75,19 +76,19 @@ _UNSET = MethodOptions()
 
 def combine(
     table: TablePath,
-    /,
     *,
     target: str | None = None,
     time: str | None = None,
     series: str | None = None,
     cutoff: str | None = None,
-    ignore: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    ignore: Repeated = (),
     awake: Path | None = None,
     state: Path | None = None,
     output: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     weights: Path | None = None,
+    report: Path | None = None,
     scheduler: str | None = None,
-    json: Annotated[bool, Parameter(negative=())] = False,
+    json: Flag = False,
     options: Annotated[MethodOptions, Parameter(name="*", group="Method")] = _UNSET,
     reading: ReadingOptions = DEFAULT_READING,
 ) -> None:
@@ -117,6 +118,8 @@ def combine(
         Where to write each row's keys and prediction. The suffix sets the format.
     weights
         Where to write each row's keys and weights.
+    report
+        Where to write a page with the verdict, plots and the certificate.
     scheduler
         The address of a Dask scheduler, over whose workers the series are spread.
     json
@@ -130,7 +133,7 @@ def combine(
     from hedgerow.files.outputs import check_output
     from hedgerow.files.tables import read_table
 
-    refuse_overwriting([table, awake], [state, output, weights])
+    refuse_overwriting([table, awake], [state, output, weights, report])
     check_output(output)
     check_output(weights)
     piped = "-" in (str(output), str(weights))
@@ -157,6 +160,10 @@ def combine(
         if state:  # A forecast is on record before anyone can read it.
             StateFile(state).write(book)
         _write_rows(run, keys, output, weights)
+    if report:
+        from hedgerow.report.pages import write_run_page
+
+        write_run_page(report, run)
     if json:
         terminal.show_json(_summary(run))
     elif not piped:

@@ -17,6 +17,11 @@ def show(text: str) -> None:
     print(harmless(text))
 
 
+def show_code(text: str) -> None:
+    """Print source code. It is exact, unless a terminal would read its control codes."""
+    print(harmless(text) if sys.stdout.isatty() else text)
+
+
 def show_json(result: dict[str, Any]) -> None:
     """Print one strict JSON object, with null for a number that is not finite."""
     _erase_progress()

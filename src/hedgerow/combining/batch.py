@@ -10,8 +10,9 @@ import numpy as np
 from hedgerow.combining.book import Book
 from hedgerow.combining.inputs import frame_of, table_of
 from hedgerow.combining.labels import Labels
-from hedgerow.combining.run import History, Run
+from hedgerow.combining.run import Run
 from hedgerow.combining.table import ExpertTable
+from hedgerow.experts.history import History
 from hedgerow.experts.jobs import Spread
 from hedgerow.experts.timing import schedule, time_table
 from hedgerow.messages import counted, listed, note
@@ -103,7 +104,19 @@ def run_once(book: Book, table: ExpertTable, spread: Spread | None, like: Any = 
     notes = _noted(_unforecast(table, np.isnan(rows.predictions)))
     names = table.series.names if table.series else [None]
     states, labels = panel.states.take(slice(len(learners))), book.labels or Labels()
-    return Run(book.method, panel, states, history, slice(None), names, learners, labels, notes, like)
+    return Run(
+        book.method,
+        panel,
+        states,
+        history,
+        slice(None),
+        names,
+        learners,
+        labels,
+        notes,
+        table.places.target,
+        like,
+    )
 
 
 def run_resumed(book: Book, table: ExpertTable, spread: Spread | None, like: Any = None) -> Run:
@@ -127,7 +140,17 @@ def run_resumed(book: Book, table: ExpertTable, spread: Spread | None, like: Any
     names, learners = [name or None for name in book.series], list(book.ledger.learners)
     states, labels = book.ledger.settled(), book.labels or Labels()
     return Run(
-        book.method, copy(book.panel), states, history, receipt.places, names, learners, labels, notes, like
+        book.method,
+        copy(book.panel),
+        states,
+        history,
+        receipt.places,
+        names,
+        learners,
+        labels,
+        notes,
+        table.places.target,
+        like,
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,20 +10,9 @@ from hedgerow.combining.labels import Labels
 from hedgerow.experts.arithmetic import Floats, Integers
 from hedgerow.experts.certificate import Certificate, certify
 from hedgerow.experts.hindsight import Hindsight
-from hedgerow.experts.jobs import Rows
+from hedgerow.experts.history import History
 from hedgerow.experts.panel import Panel
 from hedgerow.experts.state import OFFSET, States
-
-
-class History(NamedTuple):
-    """All the rows behind a result. With a saved state, they include those of earlier runs."""
-
-    rows: Rows
-    series: Integers
-    times: Floats | None
-    cutoffs: Floats | None
-    dated: bool  # Times count microseconds from 1970.
-    delay: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +32,7 @@ class Run:
     learners: list[tuple[int, int]]  # The series and horizon of each state.
     labels: Labels
     notes: tuple[str, ...]
+    target: str
     like: Any = field(default=None)  # The Narwhals frame that went in.
 
     @property
@@ -123,6 +113,17 @@ class Run:
         from hedgerow.report.run_text import verdict
 
         return verdict(self)
+
+    def plot(self, series: Any = None) -> Any:
+        """A Matplotlib figure of the forecasts, weights, losses and regret. ``series`` picks one to show."""
+        from hedgerow.report.run_plots import run_figure
+
+        return run_figure(self, series)
+
+    def _repr_html_(self) -> str:
+        from hedgerow.report.pages import run_fragment
+
+        return run_fragment(self)
 
     def __repr__(self) -> str:
         from hedgerow.report.run_text import run_text

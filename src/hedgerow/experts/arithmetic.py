@@ -120,39 +120,6 @@ def mixability_gap(totals: Floats, regrets: Floats, rate: float, prior: Floats) 
 
 
 @leaf
-def middle(values: Floats, awake: Floats, lowest: float, highest: float) -> tuple[float, float]:
-    """The two middle values of those awake, which lie in ``[lowest, highest]``.
-
-    Each pass counts the values under a pivot and moves one end of the range to the nearest of
-    them. Counting vectorises; the swaps of the usual selection do not.
-    """
-    count = 0
-    for i in range(values.size):
-        count += awake[i] > 0
-    under, over = 0, count  # How many values lie under ``lowest``, and up to ``highest``.
-    halve = False
-    while lowest < highest:
-        # Guessing from the ranks is quick on smooth data, and halving is safe on skewed data.
-        step = 0.5 if halve else (0.5 * count - under) / (over - under)
-        halve = not halve
-        pivot = lowest + step * (highest - lowest)
-        pivot = pivot if pivot < highest else lowest
-        reached, below, above = 0, -np.inf, np.inf
-        for i in range(values.size):
-            value = values[i] if awake[i] > 0 else np.inf
-            reached += value <= pivot
-            below = larger(below, value if value <= pivot else -np.inf)
-            above = smaller(above, np.inf if value <= pivot else value)
-        if 2 * reached == count:
-            return below, above
-        if 2 * reached > count:
-            highest, over = below, reached
-        else:
-            lowest, under = above, reached
-    return lowest, highest
-
-
-@leaf
 def spanned(values: Floats, awake: Floats) -> tuple[float, float]:
     """The least and the greatest value of those awake."""
     lowest, highest = np.inf, -np.inf
@@ -160,3 +127,58 @@ def spanned(values: Floats, awake: Floats) -> tuple[float, float]:
         lowest = smaller(lowest, values[i] if awake[i] > 0 else np.inf)
         highest = larger(highest, values[i] if awake[i] > 0 else -np.inf)
     return lowest, highest
+
+
+@leaf
+def middle(
+    values: Floats, awake: Floats, lowest: float, highest: float, spare: Floats
+) -> tuple[float, float]:
+    """The two middle values of those awake, which lie in ``[lowest, highest]``.
+
+    Each pass counts the values up to a pivot, and moves one end of the range to the nearest value.
+    Counting vectorises; the swaps of the usual selection do not.
+    """
+    count = 0
+    for i in range(values.size):
+        count += awake[i] > 0
+        spare[i] = values[i] if awake[i] > 0 else highest
+    under, over = 0, count  # How many values lie under ``lowest``, and up to ``highest``.
+    stalled = False
+    while lowest < highest:
+        # Guessing from the ranks is quick on smooth data, and halving is safe on skewed data.
+        step = 0.5 if stalled else (0.5 * count - under) / (over - under)
+        pivot = lowest + step * (highest - lowest)
+        pivot = pivot if pivot < highest else lowest
+        reached, left = 0, over - under
+        for i in range(spare.size):
+            reached += spare[i] <= pivot
+        if 2 * reached >= count:
+            below = _last_up_to(spare, pivot, lowest)
+            if 2 * reached == count:
+                return below, _first_after(spare, pivot, highest)
+            highest, over = below, reached
+        else:
+            lowest, under = _first_after(spare, pivot, highest), reached
+        if abs(2 * reached - count) == 1:
+            lowest = highest = highest if 2 * reached > count else lowest
+        stalled = not stalled and 4 * (over - under) > 3 * left
+    return lowest, highest
+
+
+# These two take a bound on the result as an argument. With a constant, LLVM does not vectorise them.
+
+
+@leaf
+def _last_up_to(values: Floats, pivot: float, lowest: float) -> float:
+    last = -np.inf
+    for i in range(values.size):
+        last = larger(last, values[i] if values[i] <= pivot else lowest)
+    return last
+
+
+@leaf
+def _first_after(values: Floats, pivot: float, highest: float) -> float:
+    first = np.inf
+    for i in range(values.size):
+        first = smaller(first, values[i] if values[i] > pivot else highest)
+    return first

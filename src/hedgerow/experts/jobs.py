@@ -1,5 +1,6 @@
 """Running the loop: in short calls, on all cores, or on other machines."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -84,7 +85,7 @@ def run_elsewhere(job: Job, spread: Spread) -> int:
     """Send each group of learners, with its rows alone, to another machine."""
     pieces, places = [], []
     for events in _split(job, _REMOTE_PIECES):
-        rows, renumbered = np.unique(_rows_of(events), return_inverse=True)
+        rows, renumbered = np.unique(rows_of(events), return_inverse=True)
         learners, owners = np.unique(job.owners[rows], return_inverse=True)
         events = np.where(events < 0, ~renumbered, renumbered)
         pieces.append(
@@ -116,12 +117,16 @@ def _split(job: Job, parts: int) -> list[Integers]:
     """At most so many runs of events, of about equal length, that share no learner."""
     if len(job.states.scalars) == 1 or not len(job.events):
         return [job.events] if len(job.events) else []
-    owners = job.owners[_rows_of(job.events)]
-    cuts = np.searchsorted(owners, owners[np.arange(parts) * len(owners) // parts])
-    return [job.events[start:stop] for start, stop in pairwise(sorted({*cuts.tolist(), len(owners)}))]
+
+    def owner(event: int) -> int:
+        return job.owners[max(event, ~event)]
+
+    marks = job.events[np.arange(parts) * len(job.events) // parts]
+    cuts = {bisect_left(job.events, owner(event), key=owner) for event in marks}
+    return [job.events[start:stop] for start, stop in pairwise(sorted({*cuts, len(job.events)}))]
 
 
-def _rows_of(events: Integers) -> Integers:
+def rows_of(events: Integers) -> Integers:
     return np.maximum(events, ~events)
 
 

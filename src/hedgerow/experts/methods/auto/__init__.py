@@ -10,12 +10,12 @@ import numpy as np
 from hedgerow.bounds.regret import exponential_regret, ml_poly_regret
 from hedgerow.compiled import leaf
 from hedgerow.experts import state
-from hedgerow.experts.arithmetic import Floats, dot, larger, middle, normalise, smaller
+from hedgerow.experts.arithmetic import Floats, larger, middle, normalise, smaller
 from hedgerow.experts.losses import LOG, SQUARE, loss_of, slope_of
 from hedgerow.experts.method import Method, Standing, weighted_mean
 from hedgerow.experts.methods import boa, ml_poly
 from hedgerow.experts.methods.auto import correction, guard, recent
-from hedgerow.experts.methods.auto.clipping import GROWTH, difference, kept_share
+from hedgerow.experts.methods.auto.clipping import GROWTH, difference, is_wild, kept_share
 from hedgerow.experts.state import OFFSET, PREDICTION, Learner, Lesson, Round
 
 # ML-Poly's rows and scalars come first, so that its kernels can take the learner as it is.
@@ -25,7 +25,9 @@ RECENT_ROWS = BOA_ROWS + boa.ROWS
 # loss minus ML-Poly's while the expert was awake.
 UNFED, ABOVE_ML_POLY, ROWS = range(RECENT_ROWS + recent.ROWS, RECENT_ROWS + recent.ROWS + 3)
 
-ML_POLY_LARGEST, BOA_LARGEST, LEAST_SEEN, MOST_SEEN, GUARD = range(ml_poly.SCALARS, ml_poly.SCALARS + 5)
+ML_POLY_LARGEST, BOA_LARGEST, LARGEST_SIZE, LEAST_SEEN, MOST_SEEN, GUARD = range(
+    ml_poly.SCALARS, ml_poly.SCALARS + 6
+)
 RECENT = GUARD + guard.SCALARS
 CORRECTION = RECENT + recent.SCALARS
 
@@ -39,11 +41,15 @@ def decide(learner: Learner, now: Round, weights: Floats, memo: Floats) -> None:
     """``weights`` arrive as ML-Poly's, and leave as the stack's."""
     table, scalars, kind = learner.table, learner.scalars, learner.settings[state.LOSS_KIND]
     base_weights, boa_weights, distances = learner.spare[0], learner.spare[1], learner.spare[2]
-    low, high = memo[MIDDLE_LOW], memo[MIDDLE_HIGH] = middle(now.values, now.awake, now.lowest, now.highest)
+    low, high = memo[MIDDLE_LOW], memo[MIDDLE_HIGH] = middle(
+        now.values, now.awake, now.lowest, now.highest, distances
+    )
     median = (low + high) / 2
     for i in range(distances.size):
         distances[i] = abs(now.values[i] - median)
-    near, far = middle(distances, now.awake, 0.0, larger(now.highest - median, median - now.lowest))
+    near, far = middle(
+        distances, now.awake, 0.0, larger(now.highest - median, median - now.lowest), boa_weights
+    )
     spread = memo[SPREAD] = (near + far) / 2
 
     scale = spread * spread + correction.squared_scale(scalars[CORRECTION:])
@@ -99,57 +105,61 @@ def update(learner: Learner, now: Round, lesson: Lesson) -> bool:
     kind, quantile = int(learner.settings[state.LOSS_KIND]), learner.settings[state.QUANTILE]
     if now.lowest == now.highest:  # Every member said the same, so no regret moves.
         return True
-    # The first limits come from the experts' spread, which a wild outcome cannot inflate, or from
-    # their error, in case one of only two forecasts is wild.
+    miss = smaller(abs(outcome - played[MIDDLE_LOW]), abs(outcome - played[MIDDLE_HIGH]))
+    miss = miss if difference(outcome, outcome + miss) else 0.0
+    heeded = not is_wild(now.highest - now.lowest, miss, scalars, LARGEST_SIZE)
+    # The first limits come from the experts' spread, which the outcome cannot inflate.
     unit = played[SPREAD] if played[SPREAD] > 0 else now.highest - now.lowest
-    nearest = smaller(abs(outcome - played[MIDDLE_LOW]), abs(outcome - played[MIDDLE_HIGH]))
-    unit = smaller(unit, 10 * nearest) if difference(outcome, outcome + nearest) else unit
     slope = slope_of(kind, quantile, played[PREDICTION], outcome)
     start = 2 * unit * unit if kind == SQUARE else abs(slope) * unit
 
-    regrets = learner.spare[0]
-    _feed(learner, now, lesson, BOA, BOA_LARGEST, start, regrets)
-    boa.advance(table[BOA_ROWS:], regrets)
-    inner_slope = _feed(learner, now, lesson, ML_POLY, ML_POLY_LARGEST, start, regrets)
-    ml_poly.update(learner, now, Lesson(outcome, lesson.losses, regrets, played, lesson.replayed))
-    inner = played[ML_POLY]
+    regrets, inner = learner.spare[0], played[ML_POLY]
+    if heeded:
+        _feed(learner, now, lesson, BOA, BOA_LARGEST, start)
+        boa.advance(table[BOA_ROWS:], regrets)
+        _feed(learner, now, lesson, ML_POLY, ML_POLY_LARGEST, start)
+        ml_poly.update(learner, now, Lesson(outcome, lesson.losses, regrets, played, lesson.replayed))
+        recent.update(table[RECENT_ROWS:], scalars[RECENT:], now, lesson.losses, start, learner.spare[1])
+        _refit(learner, now, lesson, unit)
+    guard.update(scalars[GUARD:], played[SHARE], slope * (played[CORRECTED] - inner), start, heeded)
+    inner_slope = slope_of(kind, quantile, inner, outcome)
     above = loss_of(kind, quantile, played[PREDICTION], outcome) - loss_of(kind, quantile, inner, outcome)
     for i in range(regrets.size):
-        table[UNFED, i] += now.awake[i] * inner_slope * (inner - now.values[i]) - regrets[i]
+        table[UNFED, i] += now.awake[i] * inner_slope * (inner - now.values[i]) - (
+            regrets[i] if heeded else 0.0
+        )
         table[ABOVE_ML_POLY, i] += now.awake[i] * above
-    guard.update(scalars[GUARD:], played[SHARE], slope * (played[CORRECTED] - inner), start)
+    return True
 
-    recent.update(table[RECENT_ROWS:], scalars[RECENT:], now, lesson.losses, start)
+
+@leaf
+def _feed(learner: Learner, now: Round, lesson: Lesson, member: int, largest: int, start: float) -> None:
+    """Write a member's clipped regrets, with the gradient at its own forecast, in the first spare row."""
+    kind, quantile = int(learner.settings[state.LOSS_KIND]), learner.settings[state.QUANTILE]
+    played, replayed, regrets = lesson.played[member], lesson.replayed[member], learner.spare[0]
+    slope = slope_of(kind, quantile, played, lesson.outcome) if difference(played, lesson.outcome) else 0.0
+    size = abs(slope) * larger(now.highest - replayed, replayed - now.lowest)
+    slope *= kept_share(size, learner.scalars, largest, start, GROWTH)
+    for i in range(regrets.size):
+        regrets[i] = now.awake[i] * slope * difference(replayed, now.values[i])
+
+
+@leaf
+def _refit(learner: Learner, now: Round, lesson: Lesson, unit: float) -> None:
+    """Teach the correction, and widen the range that it may reach."""
+    scalars, played, outcome = learner.scalars, lesson.played, lesson.outcome
+    kind, quantile = int(learner.settings[state.LOSS_KIND]), learner.settings[state.QUANTILE]
     fit, features = scalars[CORRECTION:], played[FEATURES:]
     error = correction.clipped_error(fit, played[BASE], outcome, unit)
     if _curved(kind):
         weight = correction.square_weight(fit, features)
     else:
-        corrected = played[CORRECTED]
-        weight = correction.kinked_weight(
-            fit, slope_of(kind, quantile, corrected, outcome), corrected - outcome
-        )
+        miss = difference(played[CORRECTED], outcome)
+        weight = correction.kinked_weight(fit, slope_of(kind, quantile, outcome + miss, outcome), miss)
     correction.update(fit, features, error, weight)
     first = scalars[LEAST_SEEN] == scalars[MOST_SEEN]
     scalars[LEAST_SEEN] = smaller(smaller(now.lowest, outcome), np.inf if first else scalars[LEAST_SEEN])
     scalars[MOST_SEEN] = larger(larger(now.highest, outcome), -np.inf if first else scalars[MOST_SEEN])
-    return True
-
-
-@leaf
-def _feed(
-    learner: Learner, now: Round, lesson: Lesson, member: int, largest: int, start: float, regrets: Floats
-) -> float:
-    """Write a member's clipped regrets, with the gradient at its own forecast. Return that gradient."""
-    kind, quantile = int(learner.settings[state.LOSS_KIND]), learner.settings[state.QUANTILE]
-    played, replayed = lesson.played[member], lesson.replayed[member]
-    slope = slope_of(kind, quantile, played, lesson.outcome)
-    fed = slope if difference(played, lesson.outcome) else 0.0
-    size = abs(fed) * larger(now.highest - replayed, replayed - now.lowest)
-    fed *= kept_share(size, learner.scalars, largest, start, GROWTH)
-    for i in range(regrets.size):
-        regrets[i] = now.awake[i] * fed * difference(replayed, now.values[i])
-    return slope
 
 
 @leaf

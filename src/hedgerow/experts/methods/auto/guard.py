@@ -25,10 +25,10 @@ def ml_poly_share(scalars: Floats) -> float:
 
 
 @leaf
-def update(scalars: Floats, played_share: float, advantage: float, start: float) -> None:
+def update(scalars: Floats, played_share: float, advantage: float, start: float, heeded: bool) -> None:
     """``advantage`` is the corrected base's linearised loss minus ML-Poly's."""
     share = ml_poly_share(scalars)
-    kept = advantage * kept_share(abs(advantage), scalars, LARGEST_REGRET, start, GROWTH)
+    kept = advantage * kept_share(abs(advantage), scalars, LARGEST_REGRET, start, GROWTH) if heeded else 0.0
     if scalars[VARIANCE] > 0:
         rate = RATE / np.sqrt(scalars[VARIANCE])
         log_odds = _PRIOR_LOG_ODDS + rate * scalars[LEAD]

@@ -29,9 +29,9 @@ def weigh(
 
 
 @leaf
-def update(table: Floats, scalars: Floats, now: Round, losses: Floats, start: float) -> None:
+def update(table: Floats, scalars: Floats, now: Round, losses: Floats, start: float, spare: Floats) -> None:
     least, most = spanned(losses, now.awake)
-    low, high = middle(losses, now.awake, least, most)
+    low, high = middle(losses, now.awake, least, most, spare)
     typical = (low + high) / 2
     share = kept_share(typical, scalars, LARGEST_TYPICAL, start, GROWTH * GROWTH)
     worst = WORST_LOSS * scalars[LARGEST_TYPICAL]

@@ -77,7 +77,7 @@ def test_unmatched_samples_are_reported_and_rows_follow_their_labels(train, capl
     genomes = train("id,y,clade\nz,1,p\nc,0,q\na,NA,r\nb,1,s\n", "y", groups="clade")
     assert (labelled(genomes), genomes.groups.to_list()) == ({"b": 1, "c": 0}, ["s", "q"])
     assert genomes.data.column(0).cells.tolist() == [False, True]
-    assert [message.rpartition(": ")[2] for message in caplog.messages] == ["'d'.", "'z'.", "'a'."]
+    assert [message.split("'")[-2] for message in caplog.messages] == ["d", "z", "a"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hedgerow.cluster.workers import Call, gather, ready_workers
+from hedgerow.cluster.workers import Call, explaining_failures, gather, live_workers, ready_workers
 from hedgerow.files.store import Store, open_store
 from hedgerow.messages import InputError
 from hedgerow.rules.dataset import Dataset, Packed
@@ -22,6 +22,7 @@ class ClusterScanner:
     The features are shared out again when a worker leaves or joins.
     """
 
+    @explaining_failures()
     def __init__(self, client: Any, data: Dataset) -> None:
         store = data.source if isinstance(data, Packed) else None
         if not isinstance(store, Store) or store.path is None:
@@ -43,9 +44,10 @@ class ClusterScanner:
         """Answer the questions for all the features."""
         return merge(self.on_each(partial(scan, questions=questions)))
 
+    @explaining_failures()
     def on_each(self, function: Callable[..., Result]) -> list[Result]:
         """``function(words, first=...)`` of each worker's share, in the order of the features."""
-        self._workers = sorted(self._client.nthreads()) or self._workers
+        self._workers = live_workers(self._client) or self._workers
         store, workers = self._store, self._workers[: self._store.n_features]
         edges = [store.n_features * place // len(workers) for place in range(len(workers) + 1)]
         futures = [

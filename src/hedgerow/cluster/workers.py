@@ -34,6 +34,25 @@ def connect(address: str) -> Iterator[Any]:
         yield client
 
 
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Turn the loss of the scheduler, or of one worker after another, into a message."""
+    from distributed import CancelledError, KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError(
+            "One task killed several workers in turn, most likely for want of memory. See their logs."
+        ) from error
+    except (CancelledError, ClosedClientError, OSError) as error:
+        raise InputError(
+            f"The cluster failed in mid-run ({error}). See that the scheduler is up, and run again."
+        ) from error
+
+
+@explaining_failures()
 def spread(client: Any, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Apply ``function`` to each item on the workers. The work of a worker that dies is done again."""
     ready_workers(client)
@@ -44,7 +63,7 @@ def spread(client: Any, function: Callable[[Item], Result], items: Sequence[Item
 def ready_workers(client: Any) -> list[str]:
     """The workers' addresses, once there is a worker and all have this version of Hedgerow."""
     deadline = time.monotonic() + PATIENCE
-    while not client.nthreads():
+    while not live_workers(client):
         if time.monotonic() > deadline:
             raise _no_workers(client)
         time.sleep(0.05)
@@ -57,32 +76,29 @@ def ready_workers(client: Any) -> list[str]:
     return sorted(answers)
 
 
-def gather(client: Any, futures: list[Any], step: str | None = None) -> list[Any]:
-    """The results in order. A cluster that loses its scheduler or all its workers gets a message."""
-    from distributed import CancelledError, KilledWorker, wait
+def live_workers(client: Any) -> list[str]:
+    """The addresses of the workers that the scheduler has now."""
+    if client.status != "running":
+        raise ConnectionError("the connection is closed")
+    return sorted(client.nthreads())
+
+
+def gather(client: Any, futures: list[Any], step: str) -> list[Any]:
+    """The results in order, unless the cluster is left without workers."""
+    from distributed import wait
 
     last_seen = time.monotonic()
-    try:
-        for done, future in enumerate(futures):
-            while not future.done():
-                with suppress(TimeoutError), client.as_current():
-                    wait([future], timeout=_POLL)
-                    break
-                if step:
-                    progress(step, done, len(futures))
-                if client.nthreads():
-                    last_seen = time.monotonic()
-                elif time.monotonic() > last_seen + _PATIENCE_MID_RUN:
-                    raise _no_workers(client)
-        return client.gather(futures)
-    except KilledWorker as error:
-        raise InputError(
-            "One task killed several workers in turn, most likely for want of memory. See their logs."
-        ) from error
-    except (CancelledError, OSError) as error:
-        raise InputError(
-            f"The cluster failed in mid-run ({error}). See that it is up, and run again."
-        ) from error
+    for done, future in enumerate(futures):
+        while not future.done():
+            with suppress(TimeoutError), client.as_current():
+                wait([future], timeout=_POLL)
+                break
+            progress(step, done, len(futures))
+            if live_workers(client):
+                last_seen = time.monotonic()
+            elif time.monotonic() > last_seen + _PATIENCE_MID_RUN:
+                raise _no_workers(client)
+    return client.gather(futures)
 
 
 class Call:

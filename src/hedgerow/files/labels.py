@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -38,6 +38,9 @@ class LabelsFile:
     def __init__(self, path: Path, target: str | None, groups: str | None, reading: Reading) -> None:
         with _rereadable(path) as source:
             self._bare = read_table(source, reading, header=False, row_numbers=True)
+            if len(self._bare.names) == 1 and self._bare.text(self._bare.names[0]).str.contains(" ").any():
+                reading = replace(reading, separator=" ")
+                self._bare = read_table(source, reading, header=False, row_numbers=True)
             headerless = _starts_with_a_label(self._bare, target)
             table = self._table = self._bare if headerless else read_table(source, reading, row_numbers=True)
         if len(table.names) < 2:
@@ -137,7 +140,7 @@ def _starts_with_a_label(table: Table, target: str | None) -> bool:
 
 def _report(names: list[str], which: str, advice: str = "") -> None:
     if names:
-        note(f"Left out {counted(len(names), 'sample')} {which}: {listed(names, 5)}. {advice}".rstrip())
+        note(f"Left out {counted(len(names), 'sample')} {which} ({listed(names, 5)}). {advice}".rstrip())
 
 
 @dataclass

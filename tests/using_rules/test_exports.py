@@ -1,6 +1,7 @@
 import ast
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -62,7 +63,8 @@ def test_sql_and_python_agree_with_the_rule_on_every_row(databases, case):
     assert select(duck, to_sql(fitted), NAMES, TYPES, rows) == expected
     predict = function_of(to_python(fitted))
     assert [predict(dict(zip(NAMES, row, strict=True))) for row in rows] == expected
-    as_text = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    predict = function_of(to_python(replace(fitted, missing_texts=("", "?"))))
+    as_text = [[" ?" if cell is None else str(cell) for cell in row] for row in rows]
     assert [predict(dict(zip(NAMES, row, strict=True))) for row in as_text] == expected
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from hedgerow.cli import terminal
@@ -33,6 +32,7 @@ def rules(
     assume_absent: Flag = False,
     scheduler: str | None = None,
     model: Path | None = None,
+    report: Path | None = None,
     json: Flag = False,
     reading: ReadingOptions = DEFAULT_READING,
 ) -> None:
@@ -51,7 +51,7 @@ def rules(
     method
         search, or the classical greedy-cover or elimination.
     form
-        list (if / else if), and, or or. Unset, it is list for the search and and for the others.
+        "list" (if / else if), "and" or "or". Unset, it is "list" for the search and "and" for the others.
     max_conditions
         The most single tests that the rule may have.
     epsilon
@@ -81,6 +81,8 @@ def rules(
         The address of a Dask scheduler, whose workers scan a store.
     model
         Save the rule here, for predict, verify and export.
+    report
+        Write a self-contained HTML page here.
     json
         Print one JSON object.
     """
@@ -95,13 +97,12 @@ def rules(
     options = FitOptions(learner, positive, _class_weight(class_weight), confidence, screened)
     if groups is not None and folds is None:
         raise InputError("--groups keeps related rows in one fold, so it needs --folds. Try --folds 5.")
-    refuse_overwriting([table, labels], [model])
+    refuse_overwriting([table, labels], [model, report])
     with ExitStack() as stack:
-        scanner_for = None
         if scheduler is not None:
             from hedgerow.cluster import ClusterScanner, connect
 
-            scanner_for = partial(ClusterScanner, stack.enter_context(connect(scheduler)))
+            client = stack.enter_context(connect(scheduler))
         training = read_training(
             table,
             reading,
@@ -119,10 +120,14 @@ def rules(
             sample_weight=training.weights,
             folds=folds,
             groups=training.groups,
-            scanner_for=scanner_for,
+            scanner=None if scheduler is None else ClusterScanner(client, training.data),
         )
     if model is not None:
         save_model(with_reading(fitted, training, reading), model)
+    if report is not None:
+        from hedgerow.report.pages import write_model_page
+
+        write_model_page(report, fitted)
     if json:
         terminal.show_json(model_json(fitted))
     else:
@@ -136,5 +141,6 @@ def _class_weight(given: Sequence[str]) -> str | dict[str, float] | None:
         return {label: float(weight) for label, weight in (pair.rsplit("=", 1) for pair in given)} or None
     except ValueError:
         raise InputError(
-            f"--class-weight is {' '.join(given)!r}, but must be balanced, or LABEL=WEIGHT for one class at a time."
+            f"--class-weight is {' '.join(given)!r}, but must be balanced, "
+            "or LABEL=WEIGHT for one class at a time."
         ) from None

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -18,6 +17,9 @@ from hedgerow.rules.dataset import Packed
 from hedgerow.rules.fitting import FitOptions, fit_model
 from hedgerow.rules.model import RuleModel
 from hedgerow.rules.options import RuleOptions
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -117,12 +119,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         options = FitOptions(learner, self.positive, self.class_weight, self.confidence, self.screened)
         data = as_dataset(X)
         classes, labels = encoded(y, data.n_rows)
-        scanner_for = None
+        scanner = None
         if (client := self.client if client is None else client) is not None:
             from hedgerow.cluster import ClusterScanner
 
-            scanner_for = partial(ClusterScanner, client)
-        model = fit_model(data, labels, options, sample_weight=sample_weight, scanner_for=scanner_for)
+            scanner = ClusterScanner(client, data)
+        model = fit_model(data, labels, options, sample_weight=sample_weight, scanner=scanner)
         vars(self).pop("feature_names_in_", None)
         if model.named and not isinstance(data, Packed):
             self.feature_names_in_ = np.array(data.names, object)
@@ -148,6 +150,23 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         save_model(self.model_, path)
 
+    def plot(self) -> "Figure":
+        """The rule's lines, confusion matrix, and error against size, as a Matplotlib figure."""
+        from hedgerow.report.rule_plots import model_figure
+
+        check_is_fitted(self)
+        return model_figure(self.model_)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A saved model, fitted. ``hedgerow.load`` does the same."""
+        model = load_model(path)
+        classifier = cls(**{name: model.options[name] for name in cls().get_params().keys() & model.options})
+        classes = model.rule.classes
+        return classifier._adopt(
+            model, np.array(classes, None if len(set(map(type, classes))) == 1 else object)
+        )
+
     def _lines(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.rule_.apply(*rule_columns(self.model_, X))
@@ -157,6 +176,17 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.rule_, self.n_conditions_ = model.rule, model.rule.size
         self.certificate_, self.equivalents_ = model.certificate, model.equivalents
         return self
+
+    def __str__(self) -> str:
+        return str(self.model_) if hasattr(self, "model_") else repr(self)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        """Once fitted, a notebook shows the rule in place of scikit-learn's diagram of options."""
+        if not hasattr(self, "model_"):
+            return super()._repr_mimebundle_(**kwargs)
+        from hedgerow.report.pages import model_fragment
+
+        return {"text/plain": str(self), "text/html": model_fragment(self.model_)}
 
     def __sklearn_clone__(self) -> Self:
         """Clones share the client, which cannot be copied."""
@@ -171,14 +201,3 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
-
-
-def load_classifier(path: PathLike) -> RuleClassifier:
-    """A saved model as a fitted ``RuleClassifier``."""
-    model = load_model(path)
-    classifier = RuleClassifier()
-    classifier.set_params(
-        **{name: model.options[name] for name in classifier.get_params().keys() & model.options}
-    )
-    classes = model.rule.classes
-    return classifier._adopt(model, np.array(classes, None if len(set(map(type, classes))) == 1 else object))

@@ -1,9 +1,10 @@
 """Find a rule's columns among those that a caller gives."""
 
+from collections.abc import Container
 from typing import Any
 
 from hedgerow.files.store import Store
-from hedgerow.frames import as_dataset, column_names
+from hedgerow.frames import _as_frame, as_dataset
 from hedgerow.messages import InputError, counted, listed
 from hedgerow.rules.dataset import Column
 from hedgerow.rules.model import RuleModel
@@ -12,28 +13,30 @@ from hedgerow.rules.model import RuleModel
 def rule_columns(model: RuleModel, X: Any) -> tuple[dict[str, Column], int]:
     """The columns that a rule uses, and the number of rows. They go by name if both sides have names."""
     names = list(model.rule.kinds)
-    places = _places_by_name(X, names) if model.named else None
-    if places is None:
-        places = {condition.name: condition.column for condition in model.rule.conditions}
-        data = as_dataset(
-            X, list(places.values()) if getattr(X, "shape", ())[1:] == (model.columns,) else None
+    frame = _as_frame(X) if model.named else None
+    if frame is not None and any(isinstance(title, str) for title in frame.columns):
+        _require(names, set(frame.columns))
+        # The other columns may be many, or of types that cannot be read.
+        data = as_dataset(frame[:, names or [0]].to_native())
+        places = {name: place for place, name in enumerate(names)}
+    elif model.named and isinstance(X, Store):
+        data, places = as_dataset(X), X.find(names)
+        _require(names, places)
+    else:
+        data, places = (
+            as_dataset(X),
+            {condition.name: condition.column for condition in model.rule.conditions},
         )
         if data.n_columns != model.columns:
             raise InputError(
                 f"X has {data.n_columns} features, but RuleClassifier is expecting {model.columns} "
                 "features as input."
             )
-    elif lacking := [name for name in names if name not in places]:
-        raise InputError(
-            f"X lacks {counted(len(lacking), 'column')} that the rule needs: {listed(lacking, 30)}."
-        )
-    else:
-        data = as_dataset(X, [places[name] for name in names])
     return {name: data.column(places[name]) for name in names}, data.n_rows
 
 
-def _places_by_name(X: Any, names: list[str]) -> dict[str, int] | None:
-    if isinstance(X, Store):
-        return X.find(names)
-    titles = column_names(X)
-    return None if titles is None else {title: place for place, title in enumerate(titles)}
+def _require(names: list[str], known: Container[str]) -> None:
+    if lacking := [name for name in names if name not in known]:
+        raise InputError(
+            f"X lacks {counted(len(lacking), 'column')} that the rule needs: {listed(lacking, 30)}."
+        )

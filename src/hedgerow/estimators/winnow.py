@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hedgerow import bounds
-from hedgerow.messages import InputError, counted, listed
+from hedgerow.messages import InputError, listed
 from hedgerow.rules.winnow import run_dense, run_sparse
 
 _CELLS_A_BLOCK = 2**20
@@ -98,9 +98,9 @@ class Winnow(ClassifierMixin, BaseEstimator):
             classes = np.array([0, 1], classes.dtype)
         if len(classes) != 2:
             raise InputError(
-                f"Only binary classification is supported. There are {counted(len(classes), 'class', 'classes')}: "
-                f"{listed(classes)}. RuleClassifier takes more than two; if the other class comes later, "
-                "pass classes to partial_fit."
+                f"Only binary classification is supported. Winnow was given {len(classes)} class(es): "
+                f"{listed(classes)}. If the other comes later, pass classes to partial_fit. "
+                "RuleClassifier takes more than two."
             )
         if self.positive is not None and self.positive not in classes.tolist():
             raise InputError(f"positive is {self.positive!r}, but the classes are {listed(classes)}.")

@@ -9,15 +9,13 @@ import polars as pl
 
 from hedgerow.files import genomes
 from hedgerow.files.reading import Reading
+from hedgerow.files.rule_columns import ALWAYS_MISSING, rule_columns
 from hedgerow.files.tables import Table, read_table
 from hedgerow.frames import as_dataset
 from hedgerow.messages import InputError, counted, listed, note
 from hedgerow.rules.dataset import Dataset
 from hedgerow.rules.model import RuleModel
-from hedgerow.rules.rule import Condition
 from hedgerow.rules.target import Target
-
-_ALWAYS_MISSING = ("", "?")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def read_training(
             path, labels, target, reading, groups=groups, assume_absent=assume_absent
         )
         assert found.labels is not None
-        return Training(found.data, _labels(found.labels), _groups(found.groups))
+        return Training(found.data, _target(found.labels), _groups(found.groups))
     table = read_table(path, reading)
     if target is None:
         raise InputError(
@@ -92,7 +90,7 @@ def with_reading(model: RuleModel, training: Training, reading: Reading) -> Rule
         return model
     dated = [name for name, kind in model.rule.kinds.items() if kind == "date"]
     formats = {name: form for name in dated if (form := table.times([name], guess=False).format)}
-    rule = replace(model.rule, missing_texts=(*_ALWAYS_MISSING, *(reading.missing or ())))
+    rule = replace(model.rule, missing_texts=(*ALWAYS_MISSING, *(reading.missing or ())))
     return replace(model, rule=rule, date_formats=formats)
 
 
@@ -114,24 +112,15 @@ def decide_rows(
         if target is not None and labels is None:
             raise InputError(f"{paths[0]} holds genomes, which have no labels. Add --labels FILE.")
         if set(keep) - {"sample"}:
-            raise InputError(
-                "--keep names a column of a table. For genomes, the output has the samples' names."
-            )
+            raise InputError("--keep names a column of a table. Genomes are named in the output anyway.")
         found = genomes.read_features(
             paths, names, reading, labels=labels, target=target, assume_absent=assume_absent
         )
-        outcomes = None if found.labels is None else _labels(found.labels)
+        outcomes = None if found.labels is None else _target(found.labels)
         return Decided(_lines(model, found.data), outcomes, [pl.Series("sample", found.samples, pl.String)])
-    missing = (*model.rule.missing_texts[len(_ALWAYS_MISSING) :], *(reading.missing or ()))
+    missing = (*model.rule.missing_texts[len(ALWAYS_MISSING) :], *(reading.missing or ()))
     table = read_table(paths[0], replace(reading, missing=missing or None))
-    known = {name.casefold() for name in table.names}
-    if lacking := [name for name in names if name.strip().casefold() not in known]:
-        raise InputError(
-            f"{table.name} lacks {counted(len(lacking), 'column')} that the rule needs: {listed(lacking, 30)}. "
-            f"It has {listed(table.names, 12)}."
-        )
-    columns = [_column(table, model, name).alias(name) for name in names]
-    lines = _lines(model, as_dataset(pl.DataFrame(columns))) if columns else np.zeros(table.rows, np.uint8)
+    lines = _lines(model, as_dataset(rule_columns(table, model))) if names else np.zeros(table.rows, np.uint8)
     if target is None:
         return Decided(lines, keys=[table.text(name) for name in dict.fromkeys(map(table.find, keep))])
     outcomes, labelled = _labelled(table, target)
@@ -139,69 +128,44 @@ def decide_rows(
 
 
 def _lines(model: RuleModel, data: Dataset) -> np.ndarray:
-    return model.rule.apply(
-        {name: data.column(place) for place, name in enumerate(model.rule.kinds)}, data.n_rows
-    )
-
-
-def _column(table: Table, model: RuleModel, name: str) -> pl.Series:
-    """A column read as it was in training. A few rows may well look like another kind."""
-    kind = model.rule.kinds[name]
-    if kind == "category":
-        return _categories(table.text(name), [c for c in model.rule.conditions if c.name == name])
-    if kind == "date":
-        return table.times([name], known_format=model.date_formats.get(name), guess=False).columns[0]
-    if not table.holds_numbers(name) and table.text(name).str.to_lowercase().is_in(["true", "false"]).any():
-        return table.booleans(name)
-    numbers = table.numbers(name)
-    if (numbers.abs() >= 2.0**53).any():  # A float would round such whole numbers.
-        whole = table.text(name).cast(pl.Int64, strict=False)
-        return whole if whole.null_count() == numbers.null_count() else numbers
-    return numbers
-
-
-def _categories(cells: pl.Series, conditions: Sequence[Condition]) -> pl.Series:
-    """Give back what the reader took: a rule from Python may name "?", or text with spaces around it."""
-    members = {value for condition in conditions for value in condition.values if isinstance(value, str)}
-    cells = cells.replace({member.strip(): member for member in members if member.strip() not in members})
-    blanks = sorted(member for member in members if member.strip() in _ALWAYS_MISSING)
-    return cells.fill_null(blanks[-1]) if blanks else cells
+    columns = {name: data.column(place) for place, name in enumerate(model.rule.kinds)}
+    return model.rule.apply(columns, data.n_rows)
 
 
 def _labelled(table: Table, target: str) -> tuple[Target, pl.Series]:
     """The labels that are there, and which rows they belong to."""
     labels = table.labels(target)
-    if labels.null_count() == len(labels):
-        raise InputError(f"Column {labels.name!r} of {table.name} has no labels: every cell is missing.")
+    name, labelled = labels.name, labels.alias("").is_not_null()
+    if not labelled.any():
+        raise InputError(f"Column {name!r} of {table.name} has no labels: every cell is missing.")
     if labels.has_nulls():
-        first = table.place(labels.is_null().arg_true()[0])
-        note(
-            f"Left out {counted(labels.null_count(), 'row')} with no label in {labels.name!r}, first {first}."
-        )
-    return _labels(labels.drop_nulls()), labels.is_not_null()
+        first = table.place(int(labelled.to_numpy().argmin()))
+        note(f"Left out {counted(labels.null_count(), 'row')} with no label in {name!r}, first {first}.")
+    return _target(labels.filter(labelled)), labelled
 
 
-def _labels(labels: pl.Series) -> Target:
-    return Target(tuple(labels.unique().sort().to_list()), _numbered(labels), labels.name)
+def _target(labels: pl.Series) -> Target:
+    return Target(*_numbered(labels), labels.name)
 
 
 def _groups(names: pl.Series | None) -> np.ndarray | None:
     if names is None:
         return None
     if names.has_nulls():
-        note(
-            f"Column {names.name!r} names no group for {counted(names.null_count(), 'row')}. They stay together."
-        )
-    return _numbered(names.fill_null(""))
+        note(f"Column {names.name!r} is empty in {counted(names.null_count(), 'row')}, which form one group.")
+    return _numbered(names.alias("").fill_null(""))[1]
 
 
-def _numbered(values: pl.Series) -> np.ndarray:
+def _numbered(values: pl.Series) -> tuple[tuple, np.ndarray]:
+    """The distinct values in order, and each row's place among them."""
+    values = values.alias("")  # Polars takes a name such as * for a pattern.
     distinct = values.unique().sort()
-    return values.replace_strict(distinct, np.arange(len(distinct))).to_numpy().astype(np.intp)
+    codes = values.replace_strict(distinct, np.arange(len(distinct)))
+    return tuple(distinct.to_list()), codes.to_numpy().astype(np.intp)
 
 
 def _weights(table: Table, name: str, labelled: pl.Series) -> np.ndarray:
-    weights = table.numbers(name)
+    weights = table.numbers(name).alias("")
     if (bad := ~(weights.is_finite() & (weights >= 0)).fill_null(False) & labelled).any():
         row = bad.arg_true()[0]
         raise InputError(

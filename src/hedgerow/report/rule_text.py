@@ -98,15 +98,13 @@ def _share(errors: int, rows: int) -> str:
 
 
 def _equivalents(model: RuleModel) -> list[str]:
-    if not model.equivalents:
-        return []
+    if not any(found.count for found in model.equivalents):
+        return ["No other feature is equivalent to a chosen one."] if model.equivalents else []
     lines = [
         f"  {value_text(found.feature)}: {counted(found.count, 'equivalent')}"
         + (f" ({listed([*found.same[:4], *found.opposite[:4]], 3)})" if found.count else "")
         for found in model.equivalents
     ]
-    if any(found.count for found in model.equivalents):
-        lines.append(
-            "To list them all, save the rule with --model and run: hedgerow export MODEL --to equivalents"
-        )
-    return ["\n".join(["Other features that are present, or absent, in exactly the same samples:", *lines])]
+    heading = "Other features that are present, or absent, in exactly the same samples:"
+    advice = "To list them all, save the rule with --model and run: hedgerow export MODEL --to equivalents"
+    return ["\n".join([heading, *lines, advice])]

@@ -33,7 +33,7 @@ def at_most(column: Column, threshold: Any) -> np.ndarray:
 
 
 def among(column: Column, members: Sequence[Any]) -> np.ndarray:
-    """Which cells are one of ``members``. Text that spells a number or a Boolean is that number or Boolean."""
+    """Which cells are one of ``members``. Text that spells a number or Boolean matches it."""
     column = _as_categories(column)
     exact = set(members)
     spelled = {meaning(member) for member in members if isinstance(member, str)}

@@ -46,8 +46,9 @@ def date(name):
 """,
 }
 _TRIMMING = """\
+row = {{name: row[name] for name in {names!r}}}
 row = {{name: value.strip() if isinstance(value, str) else value for name, value in row.items()}}
-row = {{name: None if category(name) in {missing} else value for name, value in row.items()}}
+row = {{name: None if category(name) in {missing!r} else value for name, value in row.items()}}
 """
 
 
@@ -56,9 +57,8 @@ def to_python(rule: FittedRule) -> str:
     needed = {"category", *rule.kinds.values()} if rule.kinds else set()
     readers = [source for kind, source in _READERS.items() if kind in needed]
     if rule.missing_texts and rule.kinds:
-        readers.append(
-            _TRIMMING.format(missing=repr([*rule.missing_texts, *missing_numbers(rule.missing_texts)]))
-        )
+        missing = [*rule.missing_texts, *missing_numbers(rule.missing_texts)]
+        readers.append(_TRIMMING.format(names=list(rule.kinds), missing=missing))
     variables = {name: f"x{place}" for place, name in enumerate(rule.kinds, 1)}
     steps = [f"{variables[name]} = {kind}({name!r})" for name, kind in rule.kinds.items()]
     for line in rule.lines:

@@ -1,6 +1,6 @@
 """From labelled rows to a certified model: the one path for the command line and the estimator."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from hedgerow.rules.cells import CellKind, meaning
 from hedgerow.rules.certificate import Code, RuleCertificate, certify
 from hedgerow.rules.dataset import Dataset, Kind, Packed
 from hedgerow.rules.equivalents import find_equivalents
-from hedgerow.rules.folds import CrossValidation, assign_folds, cross_validate
+from hedgerow.rules.folds import cross_validate
 from hedgerow.rules.learn import Learned, learn
 from hedgerow.rules.model import CurvePoint, FittedRule, RuleModel
 from hedgerow.rules.options import RuleOptions
@@ -24,8 +24,6 @@ from hedgerow.rules.tally import Tally
 from hedgerow.rules.target import Target
 from hedgerow.rules.verification import fingerprint
 from hedgerow.rules.weighting import ClassWeight, checked_weights, row_weights
-
-ScannerMaker = Callable[[Dataset], Scanner]
 
 _PLAUSIBLE_CLASSES = 20
 _KINDS: dict[Kind, CellKind] = {Kind.DATE: "date", Kind.CATEGORY: "category"}
@@ -63,11 +61,11 @@ def fit_model(
     sample_weight: Any = None,
     folds: int | None = None,
     groups: np.ndarray | None = None,
-    scanner_for: ScannerMaker | None = None,
+    scanner: Scanner | None = None,
 ) -> RuleModel:
     """Learn a rule, tidy it, count its rows and certify it. With ``folds``, also cross-validate all that.
 
-    ``groups`` numbers from 0 the sets of related rows. ``scanner_for`` moves a dataset's scans elsewhere.
+    ``groups`` numbers from 0 the sets of related rows. A ``scanner`` moves a store's scans elsewhere.
     """
     assumptions = []
     if sample_weight is not None:
@@ -77,24 +75,21 @@ def fit_model(
             groups = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
             assumptions.append(_DROPPED)
     _require_classes(labels)
-    fold_of_row = None if folds is None else assign_folds(labels.codes, folds, groups)
-    positive = _fixed_positive(labels, options.positive)
-    fit = _Fit(data, labels, options, positive, sample_weight, scanner_for)
-    learned, tally = fit.learned()
-    for text in learned.notes:
-        note(text)
-    if fit.weights is not None:
+    if sample_weight is not None or options.class_weight is not None:
         assumptions.append(_WEIGHTED)
     if groups is not None and groups.max() + 1 < len(groups):
         assumptions.append(_GROUPED)
-    code = Code(
-        rows=data.n_rows,
-        columns=data.n_columns,
-        classes=len(labels.classes),
-        screened=isinstance(data, Packed) if options.screened is None else bool(options.screened),
-        positive_fixed=positive is not None and all(line.label == positive for line in learned.rule.lines),
-    )
-    rule = learned.rule
+
+    def learn_and_predict(training: np.ndarray) -> np.ndarray:
+        weights = None if sample_weight is None else sample_weight[training]
+        known = replace(labels, codes=labels.codes[training])
+        return _learned(data.take(training), known, weights, options, scanner)[0].rule.predict(data)
+
+    validation = None if folds is None else cross_validate(learn_and_predict, labels.codes, folds, groups)
+    learned, tally = _learned(data, labels, sample_weight, options, scanner)
+    for text in learned.notes:
+        note(text)
+    rule, code = learned.rule, _code(learned.rule, data, labels, options)
     certificate = certify(rule, tally, labels.classes, code, float(options.confidence), assumptions)
     return RuleModel(
         rule=_fitted(rule, tally, labels, presence=isinstance(data, Packed)),
@@ -105,56 +100,42 @@ def fit_model(
         options=_recorded(options),
         notes=tuple(learned.notes),
         curve=_curve(learned, tally, code, certificate),
-        equivalents=tuple(find_equivalents(data, list(dict.fromkeys(c.column for c in rule.conditions)))),
-        cross_validation=None if fold_of_row is None else fit.cross_validated(fold_of_row, groups),
+        equivalents=tuple(find_equivalents(data, [test.column for test in rule.conditions], scanner)),
+        cross_validation=validation,
         fingerprint=fingerprint(tally.lines(rule), labels.codes),
     )
 
 
-class _Fit:
-    """The learning procedure on one set of rows."""
+def _learned(
+    data: Dataset,
+    labels: Target,
+    sample_weight: np.ndarray | None,
+    options: FitOptions,
+    scanner: Scanner | None,
+) -> tuple[Learned, Tally]:
+    """The tidy rule, and the tally of all the rows."""
+    codes, n_classes = labels.codes, len(labels.classes)
+    weights = row_weights(labels, sample_weight, options.class_weight)
+    tally = Tally(data, codes, n_classes, weights)
+    if weights is not None and not weights.all():  # A class of weight 0 still counts in the certificate.
+        kept = np.flatnonzero(weights)
+        data, codes, weights = data.take(kept), codes[kept], weights[kept]
+    positive = _fixed_positive(labels, options.positive)
+    learned = learn(data, codes, n_classes, options.learner, weights, scanner, positive)
+    if options.learner.method != "search":  # A classical learner's guarantee is about the rule that it left.
+        return learned._replace(rule=tidy.merged(learned.rule)), tally
+    return learned._replace(rule=tidy.pruned(learned.rule, tally.weighted_errors)), tally
 
-    def __init__(
-        self,
-        data: Dataset,
-        labels: Target,
-        options: FitOptions,
-        positive: int | None,
-        sample_weight: np.ndarray | None,
-        scanner_for: ScannerMaker | None,
-    ) -> None:
-        self._data, self._labels, self._options, self._positive = data, labels, options, positive
-        self._sample_weight, self._scanner_for = sample_weight, scanner_for
-        self.weights = row_weights(labels, sample_weight, options.class_weight)
 
-    def learned(self) -> tuple[Learned, Tally]:
-        """The tidy rule, and the tally of all the rows."""
-        data, codes, weights = self._data, self._labels.codes, self.weights
-        n_classes, learner = len(self._labels.classes), self._options.learner
-        tally = Tally(data, codes, n_classes, weights)
-        if weights is not None and not weights.all():  # A class of weight 0 still counts in the certificate.
-            kept = np.flatnonzero(weights)
-            data, codes, weights = data.take(kept), codes[kept], weights[kept]
-        scanner = self._scanner_for(data) if self._scanner_for else None
-        learned = learn(data, codes, n_classes, learner, weights, scanner, self._positive)
-        # A classical learner's own guarantee is about the rule as it left it.
-        search = learner.method == "search"
-        rule = tidy.pruned(learned.rule, tally.weighted_errors) if search else tidy.merged(learned.rule)
-        return learned._replace(rule=rule), tally
-
-    def cross_validated(self, fold_of_row: np.ndarray, groups: np.ndarray | None) -> CrossValidation:
-        """The errors of this procedure on each fold, when it is run on the others."""
-
-        def learn_and_predict(training: np.ndarray, held_out: np.ndarray) -> np.ndarray:
-            labels = replace(self._labels, codes=self._labels.codes[training])
-            weights = None if self._sample_weight is None else self._sample_weight[training]
-            fit = _Fit(
-                self._data.take(training), labels, self._options, self._positive, weights, self._scanner_for
-            )
-            return fit.learned()[0].rule.predict(self._data)[held_out]
-
-        count = None if groups is None else int(groups.max()) + 1
-        return cross_validate(self._labels.codes, fold_of_row, learn_and_predict, count)
+def _code(rule: Rule, data: Dataset, labels: Target, options: FitOptions) -> Code:
+    positive = _fixed_positive(labels, options.positive)
+    return Code(
+        rows=data.n_rows,
+        columns=data.n_columns,
+        classes=len(labels.classes),
+        screened=isinstance(data, Packed) if options.screened is None else bool(options.screened),
+        positive_fixed=positive is not None and all(line.label == positive for line in rule.lines),
+    )
 
 
 def _require_classes(labels: Target) -> None:
@@ -218,8 +199,8 @@ def _curve(
 
 def _recorded(options: FitOptions) -> dict[str, Any]:
     """The options under the estimator's names. The keys of class weights are text, as JSON needs."""
-    recorded = asdict(options)
-    if isinstance(options.class_weight, dict):
+    recorded = asdict(replace(options, class_weight=None)) | {"class_weight": options.class_weight}
+    if isinstance(options.class_weight, Mapping):
         recorded["class_weight"] = {
             str(label): float(weight) for label, weight in options.class_weight.items()
         }

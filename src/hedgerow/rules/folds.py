@@ -24,22 +24,21 @@ class CrossValidation:
 
 
 def cross_validate(
+    learn_and_predict: Callable[[np.ndarray], np.ndarray],
     classes: np.ndarray,
-    fold_of_row: np.ndarray,
-    learn_and_predict: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    groups: int | None = None,
+    folds: int,
+    groups: np.ndarray | None,
 ) -> CrossValidation:
-    """Count the errors of ``learn_and_predict(training rows, held-out rows)`` over all the folds."""
-    folds, wrong = int(fold_of_row.max()) + 1, np.empty(len(classes), bool)
+    """Count the errors on each fold in turn. The function learns from some rows and predicts them all."""
+    fold_of_row, wrong = assign_folds(classes, folds, groups), np.zeros(len(classes), bool)
     for fold in range(folds):
         progress("Cross-validating", fold, folds)
-        held_out = np.flatnonzero(fold_of_row == fold)
-        wrong[held_out] = (
-            learn_and_predict(np.flatnonzero(fold_of_row != fold), held_out) != classes[held_out]
-        )
+        held_out = fold_of_row == fold
+        wrong |= held_out & (learn_and_predict(np.flatnonzero(~held_out)) != classes)
     rows = np.bincount(classes)
     errors = np.bincount(classes[wrong], minlength=len(rows))
-    return CrossValidation(folds, tuple(rows.tolist()), tuple(errors.tolist()), groups)
+    group_count = None if groups is None else int(groups.max()) + 1
+    return CrossValidation(folds, tuple(rows.tolist()), tuple(errors.tolist()), group_count)
 
 
 def assign_folds(classes: np.ndarray, folds: int, groups: np.ndarray | None = None) -> np.ndarray:

@@ -164,6 +164,12 @@ def test_text_is_as_written(read):
     ]
 
 
+def test_text_that_looks_alike_is_one_value_with_a_note(read, caplog):
+    text = read(["New\u00a0York", "New York", "New York", "caf\u00e9", "cafe\u0301", "Caf\u00e9"]).text("x")
+    assert text.to_list() == ["New York"] * 3 + ["caf\u00e9", "caf\u00e9", "Caf\u00e9"]
+    assert "invisibly" in caplog.text
+
+
 def test_booleans(read):
     assert read(["TRUE", "0", "NA"]).booleans("x").to_list() == [True, False, None]
     with pytest.raises(InputError, match=r"'maybe' .* line 3"):

@@ -8,14 +8,14 @@ from hedgerow.messages import listed, note
 
 TRUTHS = {"true": True, "false": False}
 
+# What text looks like: a no-break space is a space, and an accent may be stored apart from its letter.
+_LOOKS = pl.col("text").str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
+
 
 def read_labels(cells: pl.Series, reading: Reading, what: str) -> pl.Series:
     """Turn trimmed text into whole numbers, Booleans or text. Null is missing."""
-    counts = cells.drop_nulls().alias("text").to_frame().group_by("text", maintain_order=True).len()
-    counts = counts.filter(~pl.col("text").is_in(["?", *(reading.missing or ())]))
-    key = pl.col("text").str.normalize("NFC").str.to_lowercase()
-    counts = counts.sort("len", descending=True, maintain_order=True)
-    counts = counts.with_columns(label=pl.col("text").first().over(key))
+    present = cells.filter(~cells.is_in(["?", *(reading.missing or ())]))
+    counts = _spellings(present, _LOOKS.str.to_lowercase())
     if reading.missing is None:
         counts = counts.filter(~pl.col("label").is_in(dialect.MISSING_WORDS))
     labels = _typed(counts["label"])
@@ -26,12 +26,30 @@ def read_labels(cells: pl.Series, reading: Reading, what: str) -> pl.Series:
             "classes",
             "Is it a measurement or an identifier?",
         )
-    if len(merged := counts.filter(pl.col("text") != pl.col("label"))):
-        note(
-            f"In {what}, labels that differ only in case are one: {listed(merged['text'])} "
-            f"read as {listed(merged['label'].unique(maintain_order=True))}."
-        )
+    _note_merged(counts, f"In {what}, labels that differ only in case or invisibly are one")
     return cells.replace_strict(counts["text"], labels, default=None, return_dtype=labels.dtype)
+
+
+def merge_lookalikes(cells: pl.Series, what: str) -> pl.Series:
+    """Give texts that look exactly alike their commonest spelling."""
+    if cells.str.len_bytes().equals(cells.str.len_chars()):
+        return cells
+    counts = _spellings(cells, _LOOKS).filter(pl.col("text") != pl.col("label"))
+    _note_merged(counts, f"In {what}, values that differ only invisibly are one")
+    return cells.replace(counts["text"], counts["label"])
+
+
+def _spellings(cells: pl.Series, key: pl.Expr) -> pl.DataFrame:
+    """Each distinct text, and as its label the commonest text with the same key."""
+    counts = cells.drop_nulls().to_frame("text").group_by("text", maintain_order=True).len()
+    counts = counts.sort("len", descending=True, maintain_order=True)
+    return counts.with_columns(label=pl.col("text").first().over(key))
+
+
+def _note_merged(counts: pl.DataFrame, opening: str) -> None:
+    if len(merged := counts.filter(pl.col("text") != pl.col("label"))):
+        labels = merged["label"].unique(maintain_order=True)
+        note(f"{opening}: {listed(merged['text'])} read as {listed(labels)}.")
 
 
 def _typed(labels: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ import polars as pl
 
 from hedgerow.files import sources
 from hedgerow.files.atomic import PathLike
-from hedgerow.files.classes import TRUTHS, read_labels
+from hedgerow.files.classes import TRUTHS, merge_lookalikes, read_labels
 from hedgerow.files.dates import NotATime, Times, read_times
 from hedgerow.files.delimited import read_delimited
 from hedgerow.files.grids import Grid, stacked, tidied, unstacked
@@ -79,7 +79,7 @@ class Table:
 
     def text(self, name: str) -> pl.Series:
         """Identifiers or categories, as written. NA and its like are text here."""
-        cells = self._written(name)
+        cells = merge_lookalikes(self._written(name), f"column {name!r} of {self.name}")
         missing = cells.is_in(["?", *(self._reading.missing or ())]).fill_null(False)
         return (cells.set(missing, None) if missing.any() else cells).alias(self.find(name))
 

@@ -61,10 +61,13 @@ def measure(client, store, labels):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder)) as cluster:
-        with connect(cluster.have_workers(2).address) as client:
-            for shape in SHAPES:
-                measure(client, *planted_store(Path(folder, "planted.store"), *shape))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Cluster(Path(folder)) as cluster,
+        connect(cluster.have_workers(2).address) as client,
+    ):
+        for shape in SHAPES:
+            measure(client, *planted_store(Path(folder, "planted.store"), *shape))
 
 
 if __name__ == "__main__":

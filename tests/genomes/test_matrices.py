@@ -164,6 +164,7 @@ REFUSED = {
     "Gene\ta\tb\ta\nx\t1\t0\t1\n": "'a' twice, in columns 2 and 4",
     "Gene\ta\tb\nx\t1\t0\ny\t1\t1\nx\t0\t0\n": "'x' twice, for features 1 and 3",
     "x\t1\t0\t1\ny\t1\t1\t0\n": "Add a header line",
+    'Gene,Non-unique Gene name,a,b\nx,,t1,\ny,"two\nlines",t2,\n': "Line 3 .* ends inside quotes",
     "Gene\ta\tb\n": "no features",
     "Gene\nx\n": "names no samples",
     "": "empty",
@@ -197,3 +198,9 @@ def test_a_file_that_repeats_a_line_is_refused_before_its_end(read):
     endless = gzip.compress(b"Gene\ta\tb\n" + b"x\t0\t1\n" * 2_000_000)
     with pytest.raises(InputError, match="'x' twice, for features 1 and 2"):
         read(endless[:-20])
+
+
+def test_blank_lines_without_end_are_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", 2**20)
+    with pytest.raises(InputError, match="run of blank lines"):
+        read(rtab(MATRIX) + (" " * 700 + "\n") * 10_000)

@@ -22,9 +22,10 @@ from hedgerow.rules.dataset import Words
 
 # Lines of a title, or of features that no sample has, may come before the first entry.
 _START = re.compile(
-    rb"(?P<title>(?:[^|\n]*+\n){0,20}+)(?:[^|\n]*+\|[ \t]*+\n|\n)*+[^|\n]*+\|(?:[ \t]++\S+:\d++)++[ \t]*+\n"
+    rb"(?P<title>(?:[^|\n]*+\n){0,20}+)(?:[^|\n]*+\|[ \t]*+\n|\n)*+[^|\n]*+\|(?:[ \t]++\S+:\d++(?=\s)){1,20}+"
+    rb"(?:[ \t]*+\n|[ \t]++\S+:\d++\s)"
 )
-_ENTRY = re.compile(r"[^ \t]+")
+_BLANKS = re.compile(r"[ \t]+")
 _FORM = "Each line of a k-mer list has the form 'ACGT | sample1:1 sample7:2'."
 
 
@@ -55,7 +56,9 @@ class ListParser:
         name, *rest = cells_of(line, "|", 2)
         if not name or not rest:
             raise InputError(f"{place} does not start with a name and '|'. {_FORM}")
-        entries = _ENTRY.findall(line.decode().partition("|")[2])
+        entries = _BLANKS.split(line.decode().partition("|")[2].strip(" \t"), limits.COLUMNS)
+        if len(entries) > limits.COLUMNS:
+            raise limits.too_much(place, limits.COLUMNS, "samples")
         samples = []
         for entry in entries:
             sample, _, count = entry.rpartition(":")

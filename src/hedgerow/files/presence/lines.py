@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from hedgerow.files import limits
 from hedgerow.files.presence import kernels
 from hedgerow.files.presence.kernels import Text
 from hedgerow.files.presence.repeats import refuse_repeats
@@ -42,9 +43,12 @@ def parse(parser: Parser, pieces: Iterable[bytes], name: str, line: int) -> Iter
     A block's words are valid until the next block is asked for.
     """
     buffer, names = np.empty(_WORDS_PER_BLOCK, np.uint64), np.empty(0, np.uint8)
-    features = 0
+    features = blank = 0
     for piece in pieces:
         text, at = kernels.padded(piece), 0
+        if blank > limits.LINE_BYTES:
+            raise limits.too_much(f"A run of blank lines in {name}", limits.LINE_BYTES, "bytes")
+        blank += len(piece)
         if len(names) < len(text):
             names = np.empty(2 * len(text), np.uint8)
         while at < len(piece):
@@ -57,7 +61,7 @@ def parse(parser: Parser, pieces: Iterable[bytes], name: str, line: int) -> Iter
                 # A file that repeats itself without end is refused here, long before the whole is checked.
                 refuse_repeats(keys_of(block.names, rows), [block].copy, name, features)
                 yield block
-                features += rows
+                features, blank = features + rows, 0
                 progress("Reading features", features)
             if at < len(piece) and rows < len(words):
                 parser.learn(piece[at : piece.index(b"\n", at)], f"Line {line:,} of {name}")

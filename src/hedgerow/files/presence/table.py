@@ -16,7 +16,9 @@ from hedgerow.messages import InputError, counted, note
 from hedgerow.rules.dataset import Words
 
 # What the usual tools call the column of feature names, and Roary's other leading columns.
-_CORNER = re.compile(r"(gene|k-?mer|unitig|pattern|feature|variant)s?([ _.]?(id|name|sequence))?", re.I)
+_CORNER = re.compile(
+    r"(gene|k-?mer|unitig|pattern|feature|variant)s?([ _.]?(id|name|sequence))?|id|name", re.I
+)
 _ANNOTATIONS = re.compile(
     r"non.unique.gene.name|annotation|no..(isolates|sequences)|avg.sequences.per.isolate|genome.fragment"
     r"|order.within.fragment|accessory.(order.with.)?fragment|qc|(min|max|avg).group.size.nuc|inference",
@@ -30,7 +32,8 @@ _MOST_CELLS = limits.COLUMNS + 100
 
 def is_pangenome(header: list[str]) -> bool:
     """Whether these are the first names in a header of Roary's or Panaroo's."""
-    return sum(bool(_ANNOTATIONS.fullmatch(name)) for name in header[1:5]) >= 2
+    known = [name for name in header[1:5] if _ANNOTATIONS.fullmatch(name)]
+    return len(known) > 1 or any("unique" in name.lower() for name in known)
 
 
 class TableParser:
@@ -61,7 +64,11 @@ class TableParser:
 
     def learn(self, line: bytes, place: str) -> None:
         cells = cells_of(line, self._separator, _MOST_CELLS)
+        if len(cells) == _MOST_CELLS:
+            raise limits.too_much(place, limits.COLUMNS, "cells")
         if len(cells) < len(self._roles) or any(cells[len(self._roles) :]):
+            if line.count(b'"') % 2:
+                raise InputError(f"{place} ends inside quotes. A cell of a matrix cannot hold a line break.")
             found = len(cells) if len(cells) < len(self._roles) else len(self._cells(line))
             raise InputError(
                 f"{place} has {counted(found, 'cell')} where the header calls for {len(self._roles):,}. "
@@ -80,8 +87,10 @@ class TableParser:
                 new[cell] = self._value(
                     cell, f"{place} has {reprlib.repr(cell)} under {self._names[column]!r}"
                 )
-        if not new or len(self._vocabulary.entries) > limits.COLUMNS:
-            raise limits.too_much(place, limits.COLUMNS, "cells in a line, or different counts in a file")
+        if not new:
+            raise InputError(f"{place} cannot be read. Give it a name and a cell for each sample.")
+        if len(self._vocabulary.entries) > limits.COLUMNS:
+            raise limits.too_much(f"{place}, with those before it,", limits.COLUMNS, "different counts")
         self._vocabulary.add(new)
 
     def _cells(self, line: bytes) -> list[str]:

@@ -17,7 +17,7 @@ class Vocabulary:
         """Add new words, and keep the table at most a quarter full."""
         self.entries.update(entries)
         if 4 * len(self.entries) > len(self.table):
-            self.table = np.zeros((8 << len(self.entries).bit_length(), 2), np.int64)
+            self.table = np.zeros((4 << len(self.entries).bit_length(), 2), np.int64)
             entries = self.entries
         keys = keys_of("".join(f"{word}\n" for word in entries).encode(), len(entries))
         kernels.insert(self.table, keys, np.fromiter(entries.values(), np.int64))

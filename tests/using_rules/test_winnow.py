@@ -63,7 +63,8 @@ def test_an_adversary_runs_out_of_mistakes_within_the_bound():
 
 def test_a_weight_comes_back_from_below_the_smallest_float():
     winnow = Winnow().fit([[0, 0]], [1])
-    winnow._powers[0, 0], winnow.weights_[0, 0] = -1100, 0.0
+    winnow._total, winnow._shifts[1] = -1100, -1100
+    assert winnow.weights_[0, 0] == 0
     winnow.partial_fit([[0, 0], [1, 0]] * 2000, [0, 1] * 2000)
     assert winnow.predict([[0, 0], [1, 0]]).tolist() == [0, 1]
 

@@ -6,7 +6,7 @@ from typing import Any
 from hedgerow.files.store import Store
 from hedgerow.frames import _as_frame, as_dataset
 from hedgerow.messages import InputError, counted, listed
-from hedgerow.rules.dataset import Column
+from hedgerow.rules.dataset import Column, Sparse
 from hedgerow.rules.model import RuleModel
 
 
@@ -32,6 +32,9 @@ def rule_columns(model: RuleModel, X: Any) -> tuple[dict[str, Column], int]:
                 f"X has {data.n_columns} features, but RuleClassifier is expecting {model.columns} "
                 "features as input."
             )
+        if isinstance(data, Sparse) and names:  # Each column of a CSR matrix would take a pass of its own.
+            data = Sparse(data.matrix[:, [places[name] for name in names]].tocsc())
+            places = {name: place for place, name in enumerate(names)}
     return {name: data.column(places[name]) for name in names}, data.n_rows
 
 

@@ -13,7 +13,7 @@ from hedgerow import bounds
 from hedgerow.messages import InputError, listed
 from hedgerow.rules.winnow import run_dense, run_sparse
 
-_CELLS_A_BLOCK = 2**20
+_CELLS_A_BLOCK, _ROWS_A_BLOCK = 2**20, 32
 
 
 class Winnow(ClassifierMixin, BaseEstimator):
@@ -37,8 +37,6 @@ class Winnow(ClassifierMixin, BaseEstimator):
     ----------
     mistakes_ : int
         How many rows were predicted wrongly, each before it was learned from.
-    weights_ : array of shape (2, n_features)
-        The weights of the literals "feature j is true", and below them "feature j is false".
 
     Examples
     --------
@@ -70,6 +68,11 @@ class Winnow(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, accept_sparse="csr", reset=False)
         positive = self._run(X, np.empty(0, bool))
         return self.classes_[np.where(positive, self._positive, 1 - self._positive)]
+
+    @property
+    def weights_(self) -> np.ndarray:
+        """The weights of the literals "feature j is true", and below them "feature j is false"."""
+        return np.exp2([self._total - self._shifts, self._shifts])
 
     def mistake_bound(self, size: int, violations: int = 0) -> int:
         """The most mistakes there can ever be, if a conjunction of ``size`` literals has so many violations.
@@ -106,26 +109,25 @@ class Winnow(ClassifierMixin, BaseEstimator):
             raise InputError(f"positive is {self.positive!r}, but the classes are {listed(classes)}.")
         self.classes_, self.mistakes_ = classes, 0
         self._positive = 1 if self.positive is None else classes.tolist().index(self.positive)
-        self._powers = np.zeros((2, self.n_features_in_), np.int64)
-        self.weights_ = np.ones((2, self.n_features_in_))
+        self._shifts, self._total = np.zeros(self.n_features_in_, np.int64), 0
 
     def _run(self, X: Any, labels: np.ndarray) -> np.ndarray:
-        state, out = (self._powers, self.weights_), np.empty(X.shape[0], bool)
-        if not self.weights_.flags.writeable:  # Unpickled as a read-only memory map.
-            state = self._powers, self.weights_ = self._powers.copy(), self.weights_.copy()
+        shifts, total, out = np.array(self._shifts), self._total, np.empty(X.shape[0], bool)
         if sparse.issparse(X):
             if self._truth(np.zeros(1))[0]:
                 raise InputError(f"binarize is {self.binarize}, but must be 0 or more for a sparse matrix.")
-            ones = X.copy()
-            ones.sum_duplicates()
-            ones.data = self._truth(ones.data)
-            ones.eliminate_zeros()
-            run_sparse(*state, ones.indptr.astype(np.int64), ones.indices.astype(np.int64), labels, out)
-            return out
-        step = max(1, _CELLS_A_BLOCK // X.shape[1])
-        for start in range(0, len(X), step):
-            block = slice(start, start + step)
-            run_dense(*state, np.ascontiguousarray(self._truth(X[block])), labels[block], out[block])
+            if not X.has_canonical_format:
+                X = X.copy()
+                X.sum_duplicates()
+            total = run_sparse(shifts, total, X.indptr, X.indices, self._truth(X.data), labels, out)
+        else:
+            step = max(_ROWS_A_BLOCK, _CELLS_A_BLOCK // X.shape[1])
+            for start in range(0, len(X), step):
+                block = slice(start, start + step)
+                rows = np.ascontiguousarray(self._truth(X[block]))
+                total = run_dense(shifts, total, rows, labels[block], out[block])
+        if len(labels):
+            self._shifts, self._total = shifts, total
         return out
 
     def _truth(self, cells: np.ndarray) -> np.ndarray:

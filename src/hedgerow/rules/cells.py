@@ -43,7 +43,8 @@ def among(column: Column, members: Sequence[Any]) -> np.ndarray:
         others = typed if isinstance(category, str) else spelled
         return category in exact or (bool(others) and meaning(category) in others)
 
-    chosen = np.array([*map(matches, column.categories), False])
+    all_text = not typed and set(map(type, column.categories)) <= {str}
+    chosen = np.array([*map(exact.__contains__ if all_text else matches, column.categories), False])
     return chosen.take(column.cells, mode="clip") & ~column.missing
 
 

@@ -26,6 +26,7 @@ from hedgerow.rules.verification import fingerprint
 from hedgerow.rules.weighting import ClassWeight, checked_weights, row_weights
 
 _PLAUSIBLE_CLASSES = 20
+_CURVE_BEYOND = 4  # Enough longer rules to show the bound rising. Each costs a pass over the rows.
 _KINDS: dict[Kind, CellKind] = {Kind.DATE: "date", Kind.CATEGORY: "category"}
 _DROPPED = "Rows of weight 0 are left out, so the bounds are for rows like the others."
 _WEIGHTED = "The weights steered the search only. The bounds count every row once."
@@ -182,7 +183,8 @@ def _curve(
 ) -> tuple[CurvePoint, ...]:
     """A point for each size. Those of other rules assume the worst about the rows that they point at."""
     points = {}
-    for rule in [*map(tidy.merged, learned.by_size), learned.rule]:
+    near = [rule for rule in learned.by_size if rule.size <= learned.rule.size + _CURVE_BEYOND]
+    for rule in [*map(tidy.merged, near), learned.rule]:
         errors = int(np.count_nonzero(tally.wrong(rule)))
         pointed = rule.size if code.screened else sum(len(condition.values) for condition in rule.conditions)
         if rule is learned.rule:

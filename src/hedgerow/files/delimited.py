@@ -48,10 +48,26 @@ def read_delimited(data: bytes, name: str, separator: str | None, header: bool) 
 def _cells(data: bytes, mark: str, width: int) -> list[pl.Series]:
     top = mark.join(map(str, range(width))).encode() + b"\n"
     frame = pl.read_csv(top + data, separator=mark, infer_schema=False, truncate_ragged_lines=True)
-    if data.isascii() and not any(sign.encode() in data for sign in set(" \t\"'") - {mark}):
-        return frame.get_columns()
-    cells = trimmed(stacked(frame.get_columns()))
-    return unstacked(_unguarded(cells) if b"'" in data else cells, width)
+    columns = frame.get_columns()
+    if _needs_trimming(data, mark):
+        columns = unstacked(trimmed(stacked(columns)), width)
+    return unstacked(_unguarded(stacked(columns)), width) if b"'" in data else columns
+
+
+def _needs_trimming(data: bytes, mark: str) -> bool:
+    """Whether some cell may have spaces around it, or be empty within quotes."""
+    if not data.isascii() or (b'"' in data and b'""' in data) or (mark != "\t" and b"\t" in data):
+        return True
+    if b" " not in data:
+        return False
+    codes = np.frombuffer(data, np.uint8)
+    spaces = np.flatnonzero(codes == ord(" "))
+    return any(_is_border(codes[spaces + step], mark).any() for step in (-1, 1))
+
+
+def _is_border(codes: np.ndarray, mark: str) -> np.ndarray:
+    """Which bytes can begin or end a cell. The text ends in LF, which also serves as its byte -1."""
+    return (codes == ord(mark)) | (codes == _QUOTE) | (codes == _NEWLINE)
 
 
 def _unguarded(cells: pl.Series) -> pl.Series:
@@ -73,12 +89,8 @@ def _requoted(data: bytes, mark: str, name: str, first_line: int) -> bytes:
         return data
     codes = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(codes == _QUOTE)
-    borders = np.isin(np.arange(256), [ord(mark), _QUOTE, _NEWLINE])
-    if (
-        len(quotes) % 2 == 0
-        and borders[codes[quotes[::2] - 1]].all()
-        and borders[codes[quotes[1::2] + 1]].all()
-    ):
+    neighbours = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    if len(quotes) % 2 == 0 and _is_border(codes[neighbours], mark).all():
         return data
 
     def mended(cell: re.Match[bytes]) -> bytes:

@@ -131,6 +131,7 @@ def test_many_columns_are_read_in_batches(tmp_path, monkeypatch):
     [
         (["1", "0.0", "NA", "-1"], {}, [1, 0, None, -1]),
         (["True", "False", "?"], {}, [True, False, None]),
+        (["1.000000000000000000e+00", "0E+00"], {}, [1, 0]),
         (["TRUE", "0"], {}, [1, 0]),
         (["01", "1"], {}, ["01", "1"]),
         (["mild", "None", "N/A", "null", "#N/A", "NaN"], {}, ["mild"] + [None] * 5),

@@ -61,4 +61,7 @@ def _typed(labels: pl.Series) -> pl.Series:
     digits = lowered.replace({"true": "1", "false": "0"})
     if digits.str.contains(r"^[-+]?(0|[1-9][0-9]{0,17})(,0{1,2}|\.0+)?$").all():
         return digits.str.replace(r"[.,]0+$", "").cast(pl.Int64)
+    if digits.str.contains(r"^-?[0-9](\.[0-9]+)?e\+0[0-9]$").all():  # As numpy.savetxt writes them.
+        numbers = digits.cast(pl.Float64)
+        return numbers.cast(pl.Int64) if (numbers % 1 == 0).all() else labels
     return labels

@@ -25,12 +25,13 @@ def as_dataset(table: Any) -> Dataset:
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(table):
         _check_shape(table.shape, table.dtype)
         return Sparse(table)
-    if (frame := _as_frame(table)) is not None:
+    if (frame := as_frame(table)) is not None:
         return _frame_dataset(frame)
     return _array_dataset(table)
 
 
-def _as_frame(table: Any) -> nw.DataFrame[Any] | None:
+def as_frame(table: Any) -> nw.DataFrame[Any] | None:
+    """The table as a Narwhals frame, or None if it is no data frame."""
     try:
         frame = nw.from_native(table, pass_through=True)
     except nw.exceptions.DuplicateError:
@@ -74,6 +75,7 @@ def _frame_dataset(frame: nw.DataFrame[Any]) -> Dataset:
 
 
 def _series_column(series: nw.Series[Any]) -> Column:
+    name, series = series.name, series.alias("cells")  # Polars reads some names as patterns.
     dtype, missing = series.dtype, series.is_null().to_numpy().astype(np.bool_, copy=False)
     present = series.drop_nulls() if missing.any() else series
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
@@ -92,7 +94,7 @@ def _series_column(series: nw.Series[Any]) -> Column:
             return _with_gaps(_category_column(present.to_list()), missing)
     cells = present.to_numpy()
     return _with_gaps(
-        _cells_column(cells.astype("M8[D]") if dtype == nw.Date else cells, series.name), missing
+        _cells_column(cells.astype("M8[D]") if dtype == nw.Date else cells, name), missing
     )
 
 

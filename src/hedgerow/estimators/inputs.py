@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from hedgerow.files.store import Store
-from hedgerow.frames import _as_frame, as_dataset
+from hedgerow.frames import as_frame, as_dataset
 from hedgerow.messages import InputError, counted, listed
 from hedgerow.rules.dataset import Column, Sparse
 from hedgerow.rules.model import RuleModel
@@ -13,7 +13,7 @@ from hedgerow.rules.model import RuleModel
 def rule_columns(model: RuleModel, X: Any) -> tuple[dict[str, Column], int]:
     """The columns that a rule uses, and the number of rows. They go by name if both sides have names."""
     names = list(model.rule.kinds)
-    frame = _as_frame(X) if model.named else None
+    frame = as_frame(X) if model.named else None
     if frame is not None and any(isinstance(title, str) for title in frame.columns):
         _require(names, set(frame.columns))
         # The other columns may be many, or of types that cannot be read.

@@ -40,7 +40,7 @@ class Sharpener:
         values, distinct, ranks = self._column(column)
         side = "high" if np.isnan(test["low"][0]) else "low"
         rows, gains = self._gains(draft, rest)
-        at_most = np.bincount(ranks[rows], gains, len(distinct))[: len(distinct) - 1].cumsum()
+        at_most = np.bincount(ranks[rows], gains, len(distinct))[: len(distinct) - 1].cumsum(dtype=float)
         merit = at_most if (side == "high") != literal & 1 else -at_most
         merit[~np.isfinite(distinct[:-1])] = -np.inf
         belief = np.exp(np.maximum(T["temp"] * (merit - merit.max()), -50)).cumsum()

@@ -19,7 +19,7 @@ from hedgerow.rules.search.space import Space, Tokens, assess
 
 T = dict(
     mix=0.5,
-    prior=0.5,
+    prior=1.0,
     line=0.0,
     order=0.0,
     pw=0.5,
@@ -29,10 +29,10 @@ T = dict(
     brev=1000,
     width=3,
     margin=4,
-    temp=1.0,
+    temp=0.5,
     pairs=1,
     loop=0,
-    cap=32,
+    cap=32, q=0.0, qcap=99,
     eps=1.0,
     taper=6,
     w1=1,
@@ -70,7 +70,7 @@ class Shortlist:
             # With many rows a trifling gain is significant, so a literal must also matter to its class.
             least_prices=np.minimum(labels.rows / T["brev"], labels.totals / 100),
             form=_FORMS.index(form),
-            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw")], float),
+            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw", "q", "qcap")], float),
         )
         self._scratch = np.empty((4, width), np.uint64)
         self._masks = np.empty((2, len(labels.planes), 2, width), np.uint64)

@@ -69,6 +69,7 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
     for word in range(len(left)):
         left[word] = caught[word] = space.everyone[word]
     n_classes, line, start = len(space.members), 0, 0
+    total = 0
     price = errors = rows = code = 0.0
     for place in range(len(rule)):
         if rule[place] >= 0:
@@ -95,6 +96,8 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
         for literal in rule[start:place]:
             if literal != BLANK:
                 used += 1
+                total += 1
+                price += space.tune[5] * min(total, space.tune[6])
                 price += max(
                     space.prices[literal] - space.tune[3] * math.log(used), space.least_prices[label]
                 )

@@ -7,8 +7,9 @@ import polars as pl
 import pytest
 
 import hedgerow
-from hedgerow.cluster import connect, spread, workers
+from hedgerow.cluster import ClusterScanner, connect, spread, workers
 from hedgerow.messages import InputError
+from hedgerow.rules.dataset import Packed
 from tests.genomes.dask_processes import Cluster
 from tests.genomes.presence_files import joined, rtab, simulated
 
@@ -56,6 +57,21 @@ def test_the_estimator_takes_a_client(cluster, planted):
         remote = hedgerow.RuleClassifier(form="and", client=client).fit(*planted)
     assert remote.model_ == hedgerow.RuleClassifier(form="and").fit(*planted).model_
     assert sum(group.count for group in remote.model_.equivalents) == 2
+
+
+def test_a_share_beyond_the_memory_limit_is_scanned_in_parts(cluster, planted):
+    def set_limit(limit, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False
+        dask_worker.memory_manager.memory_limit = limit
+
+    with connect(cluster.address) as client:
+        client.run(set_limit, 4 * 32 * 400)  # A quarter of it holds 400 features.
+        scanner = ClusterScanner(client, Packed(planted[0]))
+        parts = scanner.map_reduce(lambda words, first: [(first, len(words))], np.vstack)
+        model = hedgerow.RuleClassifier(client=client).fit(*planted).model_
+        client.run(set_limit, 2**40)
+    assert parts[:, 1].tolist() == [400, 400, 400, 300, 400, 400, 400, 301]
+    assert model == hedgerow.RuleClassifier().fit(*planted).model_
 
 
 def test_results_come_in_order_and_are_not_taken_for_tasks(cluster):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from hedgerow.cluster.workers import Call, explaining_failures, gather, live_workers, ready_workers
 from hedgerow.files.store import Store, open_store
 from hedgerow.messages import InputError
+from hedgerow.rules.bits import width_of
 from hedgerow.rules.dataset import Dataset, Packed
 from hedgerow.rules.scan import Questions, Top, merge, scan
 
@@ -42,24 +43,24 @@ class ClusterScanner:
 
     def __call__(self, questions: Questions) -> Top:
         """Answer the questions for all the features."""
-        return merge(self.on_each(partial(scan, questions=questions)))
+        return self.map_reduce(partial(scan, questions=questions), merge)
 
     @explaining_failures()
-    def on_each(self, function: Callable[..., Result]) -> list[Result]:
-        """``function(words, first=...)`` of each worker's share, in the order of the features."""
+    def map_reduce(self, function: Callable[..., Result], join: Callable[[list[Result]], Result]) -> Result:
+        """Join the results of ``function(words, first=...)`` on consecutive ranges of the features."""
         self._workers = live_workers(self._client) or self._workers
         store, workers = self._store, self._workers[: self._store.n_features]
         edges = [store.n_features * place // len(workers) for place in range(len(workers) + 1)]
         futures = [
             self._client.submit(
-                Call(_on_share, function, store.path, store.checksum, start, stop),
+                Call(_on_share, function, join, store.path, store.checksum, start, stop),
                 workers=[worker],
                 allow_other_workers=True,
                 pure=False,
             )
             for worker, (start, stop) in zip(workers, pairwise(edges), strict=True)
         ]
-        return gather(self._client, futures, "Scanning on the cluster")
+        return join(gather(self._client, futures, "Scanning on the cluster"))
 
 
 @lru_cache(maxsize=1)
@@ -79,5 +80,22 @@ def _why_unseen(path: Path, checksum: int) -> str | None:
     return None
 
 
-def _on_share(function: Callable[..., Result], path: Path, checksum: int, start: int, stop: int) -> Result:
-    return function(_opened(path, checksum).rows(start, stop), first=start)
+def _on_share(
+    function: Callable[..., Result],
+    join: Callable[[list[Result]], Result],
+    path: Path,
+    checksum: int,
+    start: int,
+    stop: int,
+) -> Result:
+    from distributed import get_worker
+
+    # Dask counts mapped pages as a worker's own memory, and would pause or kill it for a large share.
+    store, limit = _opened(path, checksum), get_worker().memory_manager.memory_limit
+    step = max(1, limit // 4 // (8 * width_of(len(store)))) if limit else stop - start
+    results = []
+    for first in range(start, stop, step):
+        results.append(function(store.rows(first, min(first + step, stop)), first=first))
+        if step < stop - start:
+            store.release()
+    return join(results)

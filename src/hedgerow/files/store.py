@@ -112,6 +112,11 @@ class Store:
                 in_threads(self._check_words, tasks[done : done + _TASKS_PER_STEP])
         return self._unchecked_rows(start, stop)
 
+    def release(self) -> None:
+        """Stop counting what was read as this process's memory. The system keeps it cached while it can."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self._map.madvise(mmap.MADV_DONTNEED)
+
     def blocks(self) -> Iterator[Block]:
         """All the features, a page at a time."""
         for page, (start, stop) in enumerate(pairwise(self._feature_edges.tolist())):

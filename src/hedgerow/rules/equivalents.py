@@ -36,8 +36,8 @@ class Equivalents(NamedTuple):
 class Shares(Protocol):
     """Features that are spread over several machines."""
 
-    def on_each(self, function: Callable[..., Result]) -> list[Result]:
-        """``function(words, first=...)`` of each share, in the order of the features."""
+    def map_reduce(self, function: Callable[..., Result], join: Callable[[list[Result]], Result]) -> Result:
+        """Join the results of ``function(words, first=...)`` on consecutive ranges of the features."""
 
 
 def find_equivalents(data: Dataset, columns: Sequence[int], scanner: object = None) -> list[Equivalents]:
@@ -50,8 +50,8 @@ def find_equivalents(data: Dataset, columns: Sequence[int], scanner: object = No
     mask = pack(used)
     patterns = np.concatenate([data.source.rows(column, column + 1) for column in chosen]) & mask
     match = partial(_matches, patterns=patterns, mask=mask)
-    parts = scanner.on_each(match) if isinstance(scanner, Shares) else [match(data.words, first=0)]
-    which, kinds, features = np.concatenate(parts, axis=1)
+    found = scanner.map_reduce(match, np.hstack) if isinstance(scanner, Shares) else match(data.words, 0)
+    which, kinds, features = found
 
     def names(place: int, kind: int) -> tuple[str, ...]:
         others = features[(which == place) & (kinds == kind) & (features != chosen[place])]

@@ -6,6 +6,7 @@ adds that line's new words to the vocabulary, or explains what is wrong with it.
 Text holds whole lines and comes from ``padded``.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def padded(lines: bytes) -> Text:
     return np.frombuffer(lines + _PADDING, np.uint8)
 
 
-def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+def _load(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     address = builder.gep(array.data, [arguments[1]])
     return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
@@ -53,7 +54,7 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any)
 @intrinsic
 def _eight_bytes(typing_context: Any, text: Any, at: Any) -> Any:
     """The word at any byte offset."""
-    return types.uint64(text, types.intp), lambda *call: _load(*call, ir.IntType(64))
+    return types.uint64(text, types.intp), partial(_load, ir.IntType(64))
 
 
 @intrinsic
@@ -64,7 +65,7 @@ def _equal_bits(typing_context: Any, text: Any, at: Any, value: Any) -> Any:
         kind, lanes = ir.VectorType(arguments[2].type, 64), ir.VectorType(ir.IntType(32), 64)
         first = builder.insert_element(kind(None), arguments[2], ir.IntType(32)(0))
         repeated = builder.shuffle_vector(first, first, lanes(None))
-        equal = builder.icmp_unsigned("==", _load(context, builder, signature, arguments, kind), repeated)
+        equal = builder.icmp_unsigned("==", _load(kind, context, builder, signature, arguments), repeated)
         return builder.bitcast(equal, ir.IntType(64))
 
     return types.uint64(text, types.intp, value), generate

@@ -32,7 +32,7 @@ def _advisers(seed: int) -> str:
 
     rng = np.random.default_rng(seed)
     rises = rng.random(DAYS) < 0.5
-    skill = rng.uniform(0.35, 0.6, ADVISERS)
+    skill = rng.uniform(0.4, 0.6, ADVISERS)
     skill[rng.integers(ADVISERS)] = 0.9
     calls = np.where(rises[:, None] == (rng.random((DAYS, ADVISERS)) < skill), "up", "down")
     advisers = {f"adviser {number + 1}": calls[:, number] for number in range(ADVISERS)}

@@ -1,5 +1,7 @@
 """All that one combiner knows: its options, its experts and series by name, its labels and its ledger."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -59,6 +61,25 @@ class Book:
                     f"The state was started with {had}, so it cannot go on with {key} {value}. "
                     "Leave the option out, or start a new state file."
                 )
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Forget the experts, series and labels met within the block if it fails.
+
+        Meeting them replaces arrays and never changes one, so shallow copies can undo it.
+        """
+        parts = self, self.ledger, self.panel, self.ledger.journal
+        before = [dict(vars(part)) for part in parts]
+        names = [(known, len(known)) for known in (self.series, self.ledger.learners)]
+        try:
+            yield
+        except BaseException:
+            for part, attributes in zip(parts, before, strict=True):
+                vars(part).update(attributes)
+            for known, count in names:
+                while len(known) > count:
+                    known.popitem()
+            raise
 
     def take_in(self, table: ExpertTable) -> Rows:
         """Meet the table's labels and experts, and return its rows in the panel's terms."""
@@ -181,10 +202,10 @@ class Book:
 
     def _recode(self, labels: Labels, words: tuple[str, ...]) -> None:
         journal = self.ledger.journal
-        rows = journal.rows.take(slice(journal.size))
+        rows = journal.rows = Rows(*(part.copy() for part in journal.rows))
         for part in (rows.forecasts, rows.outcomes, rows.predictions):
             part[:] = labels.recoded(part, words)
-        journal.stamps.fingerprints[: journal.size] = fingerprints(rows.forecasts, rows.awake)
+        journal.stamps = journal.stamps._replace(fingerprints=fingerprints(rows.forecasts, rows.awake))
 
 
 def _check_votes(table: ExpertTable) -> None:

@@ -74,8 +74,7 @@ class Combiner:
         shortcut = self._shortcut
         if time is cutoff is awake is None and shortcut and shortcut.enter(forecasts, series):
             return shortcut.forecast()
-        table = round_of(self._book, forecasts, None, series, time, cutoff, awake)
-        code = self._feed(table) if table.times else self._prepare(table, series).forecast()
+        code = self._play(round_of(self._book, forecasts, None, series, time, cutoff, awake), learning=False)
         labels = self._book.labels
         return labels.one(code) if labels and self._book.setup.method.votes else code
 
@@ -93,14 +92,7 @@ class Combiner:
         shortcut = self._shortcut
         if time is cutoff is awake is None and shortcut and shortcut.learn(forecasts, outcome, series):
             return
-        table = round_of(self._book, forecasts, outcome, series, time, cutoff, awake)
-        if table.times:
-            self._feed(table)
-        elif self._book.ledger.journal.size:
-            raise InputError("This combiner's rounds have times. Give time= with this outcome too.")
-        else:
-            stepper = self._prepare(table, series)
-            stepper.learn(stepper.rows.outcomes[0])
+        self._play(round_of(self._book, forecasts, outcome, series, time, cutoff, awake), learning=True)
 
     def combine(
         self,
@@ -118,7 +110,8 @@ class Combiner:
         given = {"target": outcomes, "series": series, "time": time, "cutoff": cutoff}
         table = table_of(forecasts, given, awake, ignore, self._book.votes_by_choice, guess=False)
         self._shortcut = None
-        return run_resumed(self._book, table, spread_over(client), frame_of(forecasts))
+        with self._book.all_or_nothing():
+            return run_resumed(self._book, table, spread_over(client), frame_of(forecasts))
 
     @property
     def weights(self) -> Any:
@@ -156,28 +149,25 @@ class Combiner:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_shortcut": None}
 
-    def _feed(self, table: ExpertTable) -> float:
-        self._shortcut = None
-        receipt = self._book.feed(table, whole=False)
-        for remark in self._book.remarks(table, receipt):
-            note(remark)
-        return float(self._book.ledger.journal.rows.predictions[receipt.places[0]])
-
-    def _prepare(self, table: ExpertTable, series: Any) -> Stepper:
-        """Enter an untimed round in a stepper, and let later rounds like it take the shortcut."""
-        book = self._book
-        if book.delay:
-            raise InputError("A delay counts times, so give time= with each round.")
-        shortcut, self._shortcut = self._shortcut, None
-        rows = book.take_in(table)
-        owner = book.ledger.learner(book.series_code(series))
-        if book.ledger.journal.size:
-            stepper = Stepper(book.panel, book.ledger.settled())
-        else:
+    def _play(self, table: ExpertTable, learning: bool) -> float:
+        """Forecast any round, and learn from it if asked."""
+        book, shortcut, self._shortcut = self._book, self._shortcut, None
+        with book.all_or_nothing():
+            if table.times:
+                receipt = book.feed(table, whole=False)
+                for remark in book.remarks(table, receipt):
+                    note(remark)
+                return float(book.ledger.journal.rows.predictions[receipt.places[0]])
+            if book.delay or (learning and book.ledger.journal.size):
+                why = "has a delay, which counts times" if book.delay else "has had rounds with times"
+                raise InputError(f"This combiner {why}. Give time= with each round.")
+            rows, series = book.take_in(table), table.series.names[0] if table.series else None
+            owner = book.ledger.learner(book.series_code(series))
+            if book.ledger.journal.size:  # A look ahead of all the timed rounds.
+                return Stepper(book.panel, book.ledger.settled()).play(owner, rows, learning)
             if shortcut is None or not shortcut.serves(book):
                 shortcut = Shortcut(book)
-            shortcut.admit(series, owner, rows)
-            self._shortcut, stepper = shortcut, shortcut.stepper
-        stepper.owner[0], stepper.rows.outcomes[0] = owner, rows.outcomes[0]
-        stepper.values[:], stepper.awake[:] = rows.forecasts[0], rows.awake[0] if len(rows.awake) else 1.0
-        return stepper
+            forecast = shortcut.stepper.play(owner, rows, learning)
+        shortcut.admit(series, owner, rows)
+        self._shortcut = shortcut
+        return forecast

@@ -11,8 +11,8 @@ from hedgerow.experts.method import Standing
 from hedgerow.experts.setup import Setup
 from hedgerow.experts.state import States
 
-# Several bounds can be attained, and then the sums on the two sides differ by rounding.
-_ROUNDING = 1e-12
+# Several bounds can be attained, so they allow for rounding: in long sums, and in each forecast.
+_SUMS, _FORECASTS = 1e-12, 2e-15
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,11 @@ def certify(setup: Setup, states: States, assumptions: tuple[str, ...] = ()) -> 
     started = states.scalars[:, state.ROUNDS] > 0
     standing = Standing(setup.options, states if started.all() else states.take(np.flatnonzero(started)))
     observed, theorem, measured = _parts(setup, standing) if started.any() else np.zeros((3, 0))
+    if not (method.charged_own_loss and method.votes):  # Whole mistakes are counted exactly.
+        theorem = theorem + _SUMS * (abs(theorem) + abs(measured))
+    if not method.votes:
+        theorem = theorem + _FORECASTS * standing.total(state.MAGNITUDE).ravel()
     bounds = theorem + measured
-    if not method.charged_own_loss or not method.votes:
-        bounds += _ROUNDING * (abs(theorem) + abs(measured))
     drawn = {}
     if method.actual_bound:
         confidence = setup.options["confidence"]

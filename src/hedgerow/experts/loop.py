@@ -119,10 +119,10 @@ def loop_of(method: Method) -> Callable[..., int]:
                 continue
 
             played = memos[row, PREDICTION]
-            loss = loss_of(kind, quantile, played, outcome)
+            loss, slope = loss_of(kind, quantile, played, outcome), slope_of(kind, quantile, played, outcome)
             fill_losses(kind, quantile, now.values, outcome, losses)
             if settings[state.GRADIENT]:
-                slope, replayed = slope_of(kind, quantile, played, outcome), memo[PREDICTION]
+                replayed = memo[PREDICTION]
                 charge, recharge = 0.0, slope * (replayed - played)
                 for i in range(regrets.size):
                     regrets[i] = now.awake[i] * slope * (replayed - now.values[i])
@@ -142,6 +142,8 @@ def loop_of(method: Method) -> Callable[..., int]:
             totals[state.LOSS] += loss
             totals[state.CHARGED] += charge
             totals[state.REPLAYED] += recharge
+            if now.lowest < now.highest:
+                totals[state.MAGNITUDE] += abs(loss) + abs(slope) * max(-now.lowest, now.highest)
         return DONE
 
     return kernel(loop, variant=method.name.replace("-", "_"), allocates=False)

@@ -48,7 +48,7 @@ def loss_of(kind: int, quantile: float, forecast: float, outcome: float) -> floa
     if kind == PINBALL:
         return ((error > 0) - quantile) * error
     if kind == LOG:
-        return -np.log(LEAST_PROBABILITY + (1 - LEAST_PROBABILITY) * abs(1 - outcome - forecast))
+        return -np.log(LEAST_PROBABILITY + (1 - LEAST_PROBABILITY) * abs((outcome == 0) - forecast))
     if kind == ZERO_ONE:
         return (error != 0) * 1.0
     return forecast
@@ -69,7 +69,7 @@ def slope_of(kind: int, quantile: float, forecast: float, outcome: float) -> flo
         return abs(sign) * ((error > 0) - quantile)
     if kind == LOG:
         floor = LEAST_PROBABILITY / (1 - LEAST_PROBABILITY)
-        return (1 - 2 * outcome) / (floor + abs(1 - outcome - forecast))
+        return (1 - 2 * outcome) / (floor + abs((outcome == 0) - forecast))
     return 1.0
 
 

@@ -12,8 +12,9 @@ LOSS_KIND, QUANTILE, GRADIENT, LOWEST_ALLOWED, HIGHEST_ALLOWED, PARAMETERS = ran
 # Rows that the loop keeps for every method, with a value an expert. The method's own rows follow.
 PRIOR, PRESENCE, REGRET, DRIFT, OWN_ROWS = range(5)
 
-# Totals that the loop keeps for every method. The method's own scalars follow.
-ISSUED, ROUNDS, LOSS, CHARGED, REPLAYED, OWN_SCALARS = range(6)
+# Totals that the loop keeps for every method. The method's own scalars follow. CHARGED and REPLAYED
+# are the losses that its theorem speaks of, as played and as replayed. Rounding grows with MAGNITUDE.
+ISSUED, ROUNDS, LOSS, CHARGED, REPLAYED, MAGNITUDE, OWN_SCALARS = range(7)
 
 # Places in a forecast's memo. What else the method needs when the outcome comes follows.
 PREDICTION, OFFSET, OWN_MEMO = range(3)

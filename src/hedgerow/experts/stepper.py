@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.experts.jobs import Job
+from hedgerow.experts.jobs import Job, Rows
 from hedgerow.experts.loop import loop_of
 from hedgerow.experts.panel import Panel, Places
 from hedgerow.experts.state import States
@@ -44,6 +44,15 @@ class Stepper:
         self._outcome[0] = outcome
         if stop := self._loop(*self._step):
             raise self.panel.refusal(stop, self.rows, THIS_ROUND)
+
+    def play(self, owner: int, row: Rows, learning: bool) -> float:
+        """Write in one learner's round, forecast it, and learn from it if asked."""
+        self.owner[0], self.values[:] = owner, row.forecasts[0]
+        self.awake[:] = row.awake[0] if len(row.awake) else 1.0
+        if not learning:
+            return self.forecast()
+        self.learn(row.outcomes[0])
+        return self._memo[0]
 
 
 THIS_ROUND = Places(lambda _: "this round", "outcome")

@@ -28,7 +28,7 @@ def is_wild(span: float, miss: float, scalars: Floats, largest: int) -> bool:
     A lasting change of scale gets through after a round or two.
     """
     size, known = larger(span, miss), scalars[largest]
-    limit = WILD * (known if known > 0 else 2 * (smaller(span, miss) if miss > 0 else span))
+    limit = WILD * (known if known > 0 else 5 * (smaller(span, miss) if miss > 0 else span))
     scalars[largest] = larger(known, size) if size <= limit else limit / 4
     return size > limit
 

@@ -93,9 +93,7 @@ def _series_column(series: nw.Series[Any]) -> Column:
         if dtype != nw.String:
             return _with_gaps(_category_column(present.to_list()), missing)
     cells = present.to_numpy()
-    return _with_gaps(
-        _cells_column(cells.astype("M8[D]") if dtype == nw.Date else cells, name), missing
-    )
+    return _with_gaps(_cells_column(cells.astype("M8[D]") if dtype == nw.Date else cells, name), missing)
 
 
 def _array_dataset(table: Any) -> Dataset:

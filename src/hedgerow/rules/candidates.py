@@ -1,7 +1,7 @@
 """Every condition that a learner may choose from: scanned as bits, and worded only once chosen."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -41,7 +41,6 @@ class Candidates:
         scanner: Scanner | None = None,
     ) -> None:
         self.data, self._scanner = data, scanner
-        self.column = cache(data.column)
         self._tests: Tests | None = None
         self._words = pack_columns(data.matrix) if isinstance(data, Dense) and not left_out else None
         if self._words is None and not isinstance(data, Packed):
@@ -70,7 +69,9 @@ class Candidates:
     def condition(self, test: np.void, negated: bool) -> Condition:
         """A test or its complement, in the table's own terms."""
         index = int(test["column"])
-        kind, values = _worded(self.column(index), test["low"], test["high"], negated)
+        if self._tests is None:
+            return Condition(index, self.data.name(index), Test.FALSE if negated else Test.TRUE)
+        kind, values = _worded(self.data.column(index), test["low"], test["high"], negated)
         return Condition(index, self.data.name(index), kind, values)
 
     def _all_words(self) -> Words:
@@ -90,7 +91,9 @@ def _worded(column: Column, low: float, high: float, negated: bool) -> tuple[Tes
         if negated and len(others) and not column.missing.any() and (others == others[0]).all():
             return Test.IN, (column.categories[others[0]],)
         kind, values = Test.IN, (column.categories[int(high)],)
-    elif column.kind != Kind.DATE and ((cells == 0) | (cells == 1) | column.missing).all():
+    elif (
+        column.kind != Kind.DATE and 0 in (low, high) and ((cells == 0) | (cells == 1) | column.missing).all()
+    ):
         kind = Test.FALSE if np.isnan(low) else Test.TRUE
     else:
         kind, cut = (Test.AT_MOST, high) if np.isnan(low) else (Test.ABOVE, low)

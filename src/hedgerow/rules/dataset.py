@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Words = NDArray[np.uint64]
 Rows = NDArray[np.intp]
 
+_COLUMNS_KEPT = 32
+
 
 class Kind(StrEnum):
     """What a column holds."""
@@ -96,9 +98,13 @@ class Dense(Dataset):
     def __init__(self, matrix: NDArray[Any], names: Sequence[str] | None = None) -> None:
         super().__init__(matrix.shape[0], matrix.shape[1], names)
         self.matrix = matrix
+        self._read: dict[int, Column] = {}
 
     def column(self, column: int) -> Column:
-        return Column.of(np.ascontiguousarray(self.matrix[:, column]))
+        found = self._read.get(column) or Column.of(np.ascontiguousarray(self.matrix[:, column]))
+        if len(self._read) < _COLUMNS_KEPT:  # Reading down a tall matrix is slow.
+            self._read[column] = found
+        return found
 
     def take(self, rows: Rows) -> "Dense":
         return Dense(self.matrix[rows], self.names)

@@ -1,18 +1,19 @@
 """Turn columns into patterns: for each test worth trying, the packed rows that pass it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, in_threads, kernel
+from hedgerow.compiled import cores, in_threads, kernel, leaf
 from hedgerow.messages import progress
-from hedgerow.rules.bits import frozen, width_of
+from hedgerow.rules.bits import frozen, pack, width_of
 from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Rows, Sparse, Words
 from hedgerow.rules.labels import Labels
 from hedgerow.rules.scan import Floats
-from hedgerow.rules.thresholds import fences, grid
+from hedgerow.rules.thresholds import MANY_ROWS, even_sample, fences, grid
 
 # A cell passes when low < cell <= high, a low of NaN being no limit. A missing cell never passes, so
 # the complement of a threshold is no test in a column with missing cells: such a pattern is one-sided.
@@ -23,7 +24,8 @@ TEST = np.dtype(
 )
 Tests = NDArray[np.void]
 
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 18
+_TILE_ROWS = 1 << 11
 _MOST_CATEGORIES = 128
 _LEAST_SPARSE_COLUMNS = 512
 _MOST_SPARSE_CELLS = 1 << 24
@@ -31,9 +33,8 @@ _MOST_SPARSE_CELLS = 1 << 24
 
 def as_floats(column: Column) -> Floats:
     """The cells as floats in the same order, with NaN for the missing."""
-    values = column.cells.astype(np.float64)
-    values[column.missing] = np.nan
-    return values
+    values = column.cells.astype(np.float64, copy=False)
+    return np.where(column.missing, np.nan, values) if column.missing.any() else values
 
 
 def make_tests(column: Any, low: Any, high: Any, choices: Any = 1, one_sided: Any = False) -> Tests:
@@ -64,69 +65,103 @@ def table_patterns(
         data = Sparse(data.matrix.tocsc())
         if not exhaustive:
             columns = _telling_columns(data, columns, labels)
+    tests = _choose_tests(data, columns, labels, fenced, exhaustive)
+    words, present = _pack_table(data, columns, tests)
+    gappy = np.flatnonzero(np.bitwise_count(present).sum(axis=1) < data.n_rows)
+    if not len(gappy):
+        return tests, words
+    tests["one_sided"] = np.isin(tests["column"], columns[gappy]) & (tests["high"] == np.inf)
+    above = tests[tests["one_sided"]]
+    at_most = make_tests(above["column"], np.nan, above["low"], above["choices"], one_sided=True)
+    rest = present[np.searchsorted(columns, above["column"])] & ~words[tests["one_sided"]]
+    has_value = make_tests(columns[gappy], np.nan, np.inf)
+    return np.concatenate([tests, at_most, has_value]), np.concatenate([words, rest, present[gappy]])
+
+
+def _choose_tests(
+    data: Dataset, columns: Rows, labels: Labels, fenced: Sequence[int], exhaustive: bool
+) -> Tests:
+    """For each column in order, its ``>`` or ``==`` tests."""
+    sampled = labels.rows >= MANY_ROWS and 4 * data.n_rows >= MANY_ROWS and not exhaustive
+    rows = even_sample(data.n_rows, labels.weights) if sampled else slice(None)
     enclosed = [labels.classes == label for label in fenced]
 
-    def block_patterns(block: Rows) -> tuple[Tests, Words]:
-        values, is_category = _block_values(data, block)
-        gappy = np.isnan(values).any(axis=1)
-        parts = [
-            _threshold_tests(values, ~is_category, gappy, labels.weights, enclosed),
-            *(_category_tests(j, values[j], labels, exhaustive) for j in np.flatnonzero(is_category)),
-            make_tests(np.flatnonzero(gappy), np.nan, np.inf),
-        ]
-        tests = np.concatenate(parts, dtype=TEST)
-        tests = tests[np.argsort(tests["column"], kind="stable")]
-        words = pack_tests(values, tests["column"], tests)
-        tests["column"] = block[tests["column"]]
-        return tests, words
+    def threshold_tests(block: Rows) -> Tests:
+        parts = [grid(_values(data, block, rows), None if sampled else labels.weights, labels.rows)]
+        if enclosed:
+            values = _values(data, block, slice(None))
+            parts += [fences(values, members) for members in enclosed]
+        cuts = np.sort(np.hstack(parts))
+        usable = np.isfinite(cuts) & (cuts != np.roll(cuts, 1, axis=1))
+        which = np.nonzero(usable)[0]
+        return make_tests(block[which], cuts[usable], np.inf, usable.sum(axis=1)[which])
 
-    step, batch = max(1, _BLOCK_CELLS // data.n_rows), 4 * cores()
-    blocks = [columns[start : start + step] for start in range(0, len(columns), step)]
-    found = [(np.zeros(0, TEST), np.zeros((0, width_of(data.n_rows)), np.uint64))]
-    for done in range(0, len(blocks), batch):
+    named = (
+        []
+        if isinstance(data, Dense | Sparse)
+        else [j for j in columns if data.column(j).kind == Kind.CATEGORY]
+    )
+    height = MANY_ROWS if sampled and not enclosed and not isinstance(data, Sparse) else data.n_rows
+    found = _in_batches(threshold_tests, _blocks(np.setdiff1d(columns, np.array(named, np.intp)), height))
+    found += [_category_tests(j, data.column(j), labels, exhaustive) for j in named]
+    tests = np.concatenate([np.zeros(0, TEST), *found])
+    return tests[np.argsort(tests["column"], kind="stable")] if named else tests
+
+
+def _pack_table(data: Dataset, columns: Rows, tests: Tests) -> tuple[Words, Words]:
+    """The patterns of the tests, and each column's rows that have a value. It goes a cached tile at a time."""
+    words, present = (np.empty((len(part), width_of(data.n_rows)), np.uint64) for part in (tests, columns))
+    by_rows = isinstance(data, Dense) and not data.matrix.flags.f_contiguous
+    height = min(data.n_rows, _TILE_ROWS) if by_rows else data.n_rows
+    owners = np.searchsorted(columns, tests["column"])
+
+    def pack_tile(tile: tuple[Rows, int]) -> None:
+        block, top = tile
+        first, stop = np.searchsorted(owners, [block[0], block[-1] + 1])
+        values = _values(data, columns[block], slice(top, top + height))
+        span = slice(top // 64, width_of(top + height))
+        words[first:stop, span] = pack_tests(values, owners[first:stop] - block[0], tests[first:stop])
+        present[block, span] = pack(values == values)
+
+    blocks = _blocks(np.arange(len(columns)), height)
+    _in_batches(pack_tile, [(block, top) for block in blocks for top in range(0, data.n_rows, height)])
+    return words, present
+
+
+def _blocks(columns: Rows, height: int) -> list[Rows]:
+    step = max(1, _BLOCK_CELLS // height)
+    return [columns[start : start + step] for start in range(0, len(columns), step)]
+
+
+def _in_batches(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    results, batch = [], 32 * cores()
+    for done in range(0, len(items), batch):
         if done:
-            progress("Preparing conditions", done, len(blocks))
-        found += in_threads(block_patterns, blocks[done : done + batch])
-    return np.concatenate([tests for tests, _ in found]), np.concatenate([words for _, words in found])
+            progress("Preparing conditions", done, len(items))
+        results += in_threads(work, items[done : done + batch])
+    return results
 
 
-def _block_values(data: Dataset, block: Rows) -> tuple[Floats, NDArray[np.bool_]]:
-    """A row of floats for each column, and which of them number categories."""
+def _values(data: Dataset, block: Rows, rows: Rows | slice) -> Floats:
+    """A row of floats for each column of the block."""
     if not isinstance(data, Dense | Sparse):
-        columns = [data.column(j) for j in block]
-        return np.array([*map(as_floats, columns)]), np.array([c.kind == Kind.CATEGORY for c in columns])
-    adjacent = block[-1] - block[0] == len(block) - 1
-    cells = data.matrix[:, slice(block[0], block[-1] + 1) if adjacent else block].T
-    values = np.ascontiguousarray(cells.toarray() if isinstance(data, Sparse) else cells, np.float64)
-    return values, np.zeros(len(block), np.bool_)
+        return np.array([as_floats(data.column(j))[rows] for j in block])
+    chosen = slice(block[0], block[-1] + 1) if block[-1] - block[0] == len(block) - 1 else block
+    if isinstance(data, Sparse):
+        cells = data.matrix[:, chosen].toarray(order="F")[rows]
+    else:
+        cells = data.matrix[rows][:, chosen] if isinstance(rows, slice) else data.matrix[np.ix_(rows, block)]
+    return np.ascontiguousarray(cells.T, np.float64)
 
 
-def _threshold_tests(
-    values: Floats,
-    wanted: NDArray[np.bool_],
-    gappy: NDArray[np.bool_],
-    weights: Floats | None,
-    enclosed: Sequence[NDArray[np.bool_]],
-) -> Tests:
-    numbers = values if wanted.all() else values[wanted]
-    cuts = np.sort(np.hstack([grid(numbers, weights), *(fences(numbers, rows) for rows in enclosed)]))
-    usable = np.isfinite(cuts) & (cuts != np.roll(cuts, 1, axis=1))
-    local, place = np.nonzero(usable)
-    column, cut, choices = np.flatnonzero(wanted)[local], cuts[local, place], usable.sum(axis=1)[local]
-    above = make_tests(column, cut, np.inf, choices, gappy[column])
-    at_most = above[above["one_sided"]]
-    at_most["high"], at_most["low"] = at_most["low"], np.nan
-    return np.concatenate([above, at_most])
-
-
-def _category_tests(column: int, codes: Floats, labels: Labels, exhaustive: bool) -> Tests:
-    rows = np.flatnonzero(~np.isnan(codes))
-    present = codes[rows].astype(np.intp)
+def _category_tests(column: int, cells: Column, labels: Labels, exhaustive: bool) -> Tests:
+    rows = np.flatnonzero(~cells.missing)
+    present = cells.cells[rows]
     seen = np.flatnonzero(np.bincount(present))
     kept = seen
     if len(seen) > _MOST_CATEGORIES and not exhaustive:
         kept = seen[_most_telling(_association(present, rows, seen[-1] + 1, labels)[seen], _MOST_CATEGORIES)]
-    elif len(seen) == 2 and len(rows) == len(codes):
+    elif len(seen) == 2 and len(rows) == len(cells.cells):
         kept, seen = seen[1:], seen[1:]  # The other is its complement.
     return make_tests(column, kept - 1, kept, len(seen))
 
@@ -157,16 +192,21 @@ def _most_telling(association: Floats, most: int) -> Rows:
     return np.sort(np.argsort(-association, kind="stable")[:most])
 
 
-@kernel
+@partial(kernel, allocates=False)
 def _pack_ranges(values: Floats, which: Rows, lows: Floats, highs: Floats, words: Words) -> None:
-    for first in range(
-        0, words.shape[1], 32
-    ):  # A stretch of each column stays in the cache for all its tests.
+    whole, spare = divmod(values.shape[1], 64)
+    for first in range(0, words.shape[1], 32):  # A stretch of a column stays cached for all its tests.
         for test in range(len(which)):
-            low, high = lows[test], highs[test]
-            for word in range(first, min(first + 32, words.shape[1])):
-                cells = values[which[test], 64 * word : 64 * word + 64]
-                passed = np.uint64(0)
-                for bit in range(len(cells)):
-                    passed |= np.uint64((cells[bit] <= high) & ~(cells[bit] <= low)) << np.uint64(bit)
-                words[test, word] = passed
+            cells, low, high = values[which[test]], lows[test], highs[test]
+            for word in range(first, min(first + 32, whole)):
+                words[test, word] = _passing(cells[64 * word :], 64, low, high)
+            if spare and first + 32 > whole:
+                words[test, whole] = _passing(cells[64 * whole :], spare, low, high)
+
+
+@leaf
+def _passing(cells: Floats, size: int, low: float, high: float) -> np.uint64:
+    passed = np.uint64(0)
+    for bit in range(size):
+        passed |= np.uint64((cells[bit] <= high) & ~(cells[bit] <= low)) << np.uint64(bit)
+    return passed

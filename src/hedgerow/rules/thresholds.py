@@ -5,16 +5,25 @@ from numpy.typing import NDArray
 
 from hedgerow.compiled import kernel
 from hedgerow.rules.bits import frozen
+from hedgerow.rules.dataset import Rows
 from hedgerow.rules.scan import Floats
 
-_MANY_ROWS = 1 << 13
+MANY_ROWS = 1 << 13
+_SAMPLE = 1 << 12
 _LEAST_IN_A_TAIL = 8
 
 
-def grid(values: Floats, weights: Floats | None) -> Floats:
-    """Thresholds near the quantiles of each row of ``values``, padded with NaN."""
-    rows = values.shape[1] if weights is None else weights.sum()
-    steps = 32 if rows < _MANY_ROWS else 16  # A search of many rows goes on to sharpen those it uses.
+def even_sample(n_rows: int, weights: Floats | None) -> Rows:
+    """Enough rows to place a grid, at even steps of weight."""
+    steps = (np.arange(_SAMPLE) + 0.5) / _SAMPLE
+    if weights is None:
+        return (steps * n_rows).astype(np.intp)
+    return np.searchsorted(weights.cumsum(), steps * weights.sum(), "right")
+
+
+def grid(values: Floats, weights: Floats | None, rows: float) -> Floats:
+    """Thresholds near the quantiles of each row of ``values``, which stands for ``rows``. NaN pads them."""
+    steps = 32 if rows < MANY_ROWS else 12  # A search of many rows goes on to sharpen those it uses.
     tails = 1 / (steps * np.array([64.0, 8.0]))
     tails = tails[tails * rows >= _LEAST_IN_A_TAIL]
     shares = np.concatenate([tails, np.arange(1, steps) / steps, 1 - tails[::-1], [np.inf]])
@@ -65,7 +74,7 @@ def _cut(ordered: Floats, weights: Floats, shares: Floats, step: float, cuts: Fl
                 cuts[column, found] = uncut
                 found += 1
             before, uncut = reached, values[row]
-            if seen < distinct and (distinct * step <= 1 or reached >= shares[passed] * scale):
+            if seen < distinct and (distinct <= cuts.shape[1] // 2 or reached >= shares[passed] * scale):
                 cuts[column, found] = uncut
                 found, uncut = found + 1, np.nan
             while reached >= shares[passed] * scale:

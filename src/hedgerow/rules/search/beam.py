@@ -67,9 +67,9 @@ class Beam:
         for entry in entries:
             entry.stage = _FRESH
 
-    def settle(self) -> None:
-        """Try moves until no promising draft has any left."""
-        while entry := self._next():
+    def settle(self, below: int) -> None:
+        """Try moves until no promising draft with fewer than ``below`` literals has any left."""
+        while (entry := self.next_entry()) and entry.size < below:
             entry.stage += 1
             if entry.stage == _POLISHED:
                 self.try_moves([*ways.swaps(entry.draft), *ways.rearrangements(entry.draft, self._form)])
@@ -112,12 +112,11 @@ class Beam:
     def _shelf(self, draft: Draft, size: int) -> list[Entry]:
         return self._shelves[size, ~draft[0][-1] if size and self._form != LIST else self._groups[0]]
 
-    def _next(self) -> Entry | None:
+    def next_entry(self) -> Entry | None:
         """The shortest draft with moves left that is not far behind the best of its size or less."""
         space = self.shortlist.space
-        margin = (
-            T["margin"] * max(space.prices[::2].mean(), space.least_prices.max()) if len(space.prices) else 0
-        )
+        price = space.prices[::2].mean() if len(space.prices) else 0
+        margin = max(T["margin"] * price, 1.5 * space.least_prices.max())
         best = np.inf
         for _, shelf in sorted(self._shelves.items()):
             if shelf:

@@ -17,8 +17,10 @@ from hedgerow.rules.search.moves import Draft, Move, pairs, swaps
 from hedgerow.rules.search.sharpen import Sharpener
 from hedgerow.rules.search.shortlist import Shortlist, T
 from hedgerow.rules.search.space import LIST
+from hedgerow.rules.thresholds import MANY_ROWS
 
-_MOST_ROUNDS = 24
+_MOST_ROUNDS = 48
+_FIRST_STAGE = 4
 _KEPT_BY_A_RANKING = 32
 _KEPT_BY_A_ROUND = 192
 # Work is counted in words scanned. Each pattern costs some more, whatever its length.
@@ -47,24 +49,29 @@ def search(
         shortlist.fetch(_scan_for(shortlist, beam.growths(beam.winner), asked))
     if shortlist.space.form == LIST and T["pairs"]:
         _try_pairs(beam, words)
-    beam.settle()
+    # A long list may only be patching up what the shortlist lacks, so the lists lengthen by stages.
+    stage = most if whole and labels.rows < MANY_ROWS else _FIRST_STAGE
+    standing = np.inf
     for _ in range(_MOST_ROUNDS):
-        before = beam.winner
-        leaders = [entry for entry in beam.by_size() if entry.size >= before.size]
-        leaders = leaders[: 3 if len(candidates) * words <= _CHEAP_SCAN else 1 if before.size else 2]
-        known = len(shortlist.tests)
-        if T["loop"] or labels.rows > 2000:
-            for entry in leaders[: 1 if before.size else 3]:
-                beam.offer(sharpener.sharpened(entry.draft))
-        if not whole:
-            moves = [move for entry in leaders for move in (*swaps(entry.draft), *beam.growths(entry))]
-            shortlist.fetch(_scan_for(shortlist, moves, asked))
-        if len(shortlist.tests) == known:
+        beam.settle(stage + 1)
+        entries = beam.by_size()
+        best = min((entry for entry in entries if entry.size <= stage), key=lambda entry: entry.score)
+        if best.score < standing - 1:
+            standing, known = best.score, len(shortlist.tests)
+            leaders = [entry for entry in entries if entry.size >= best.size]
+            leaders = leaders[: 3 if len(candidates) * words <= _CHEAP_SCAN else 1 if best.size else 2]
+            if labels.rows >= MANY_ROWS:
+                for entry in leaders[: 1 if best.size else 3]:
+                    beam.offer(sharpener.sharpened(entry.draft))
+            if not whole:
+                moves = [move for entry in leaders for move in (*swaps(entry.draft), *beam.growths(entry))]
+                shortlist.fetch(_scan_for(shortlist, moves, asked))
+            if len(shortlist.tests) > known:
+                beam.reopen(leaders)
+        elif beam.next_entry() is None and beam.winner.size <= stage:
             break
-        beam.reopen(leaders)
-        beam.settle()
-        if beam.winner.score > before.score - 1:
-            break
+        else:
+            stage = 2 * stage + 1
     winner = beam.winner
     final = sharpener.sharpened(winner.draft)
 
@@ -77,7 +84,7 @@ def search(
         return Rule(cast(Form, options.form), lines, ~draft[-1][0])
 
     drafts = [
-        final if entry is winner else entry.draft for entry in beam.by_size() if entry.size <= winner.size + 3
+        final if entry is winner else entry.draft for entry in beam.by_size() if entry.size <= winner.size + 2
     ]
     return rule_of(final), [*map(rule_of, drafts)]
 

@@ -1,14 +1,29 @@
 """Move a draft's thresholds off the grid, to the values that the rows favour."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.rules.bits import unpack
-from hedgerow.rules.dataset import Kind, Words
+from hedgerow.rules.bits import pack, unpack
+from hedgerow.rules.dataset import Kind, Rows, Words
 from hedgerow.rules.patterns import as_floats, pack_tests
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.search.moves import Draft, Move
 from hedgerow.rules.search.shortlist import Shortlist, T
+from hedgerow.rules.thresholds import MANY_ROWS
+
+
+_MARKS = 1 << 10
+
+
+class _Window(NamedTuple):
+    """A column's values and, for the rows ``near`` a threshold, the distinct ones and each row's rank."""
+
+    values: Floats
+    distinct: Floats
+    ranks: NDArray[np.int32]
+    near: Words
 
 
 class Sharpener:
@@ -19,28 +34,38 @@ class Sharpener:
 
     def __init__(self, shortlist: Shortlist) -> None:
         self._shortlist = shortlist
-        self._columns: dict[int, tuple[Floats, Floats, NDArray[np.intp]]] = {}
+        self._windows: dict[int, _Window] = {}
+        self._settled: set[Draft] = set()
 
     def sharpened(self, draft: Draft) -> Draft:
         """The draft with each threshold moved in turn. New tests join the shortlist."""
+        if draft in self._settled:
+            return draft
         for place in range(len(draft) - 1):
             for index in range(len(draft[place]) - 1):
                 line = draft[place]
                 rest = Move((*draft[:place], line[:index] + line[index + 1 :], *draft[place + 1 :]), place)
                 moved = (*line[:index], self._moved(draft, rest, line[index]), *line[index + 1 :])
                 draft = (*draft[:place], moved, *draft[place + 1 :])
-        return self._shortlist.assess(draft).draft
+        draft = self._shortlist.assess(draft).draft
+        self._settled.add(draft)
+        return draft
 
     def _moved(self, draft: Draft, rest: Move, literal: int) -> int:
         shortlist = self._shortlist
         test = shortlist.tests[[literal >> 1]]
         column = int(test["column"][0])
-        if test["choices"][0] == 1 or shortlist.candidates.column(column).kind == Kind.CATEGORY:
+        cells = shortlist.candidates.data.column(column) if test["choices"][0] > 1 else None
+        if cells is None or cells.kind == Kind.CATEGORY:
             return literal
-        values, distinct, ranks = self._column(column)
         side = "high" if np.isnan(test["low"][0]) else "low"
-        rows, gains = self._gains(draft, rest)
-        at_most = np.bincount(ranks[rows], gains, len(distinct))[: len(distinct) - 1].cumsum(dtype=float)
+        window = self._windows.get(literal >> 1) or _window(as_floats(cells), test[side][0])
+        self._windows[literal >> 1] = window
+        values, distinct, ranks, near = window
+        if len(distinct) < 2:
+            return literal
+        rows, gains = self._gains(draft, rest, near)
+        at_most = np.bincount(ranks[rows], gains, len(distinct))[:-1].cumsum(dtype=float)
         merit = at_most if (side == "high") != literal & 1 else -at_most
         merit[~np.isfinite(distinct[:-1])] = -np.inf
         belief = np.exp(np.maximum(T["temp"] * (merit - merit.max()), -50)).cumsum()
@@ -48,10 +73,11 @@ class Sharpener:
         if cut == test[side][0]:
             return literal
         test[side] = cut
+        self._windows[len(shortlist.tests)] = window
         shortlist.add(test, pack_tests(values[None], np.zeros(1, np.intp), test))
         return 2 * (len(shortlist.tests) - 1) + (literal & 1)
 
-    def _gains(self, draft: Draft, rest: Move) -> tuple[NDArray[np.intp], Floats]:
+    def _gains(self, draft: Draft, rest: Move, near: Words) -> tuple[Rows, Floats]:
         """The rows that the threshold decides, and the nats that each saves if the line keeps it."""
         shortlist, labels = self._shortlist, self._shortlist.labels
         counts = shortlist.assess(draft).counts
@@ -60,26 +86,28 @@ class Sharpener:
         odds = (counts[predicted].sum() + 1) * (n_classes - 1) / (counts[~predicted].sum() + 1)
         shares = (counts + 1 / n_classes) / (counts.sum(axis=1, keepdims=True) + 1)
         nats = T["mix"] * np.log(shares) + (1 - T["mix"]) * predicted * np.log(max(odds, 1))
-        left = shortlist.holds(rest.draft[rest.line][:-1])
+        left = near & shortlist.holds(rest.draft[rest.line][:-1])
         found, gains = [], []
         for place, line in enumerate(draft):
             if place != rest.line:
                 caught = left & shortlist.holds(line[:-1])
                 left &= ~caught
                 if place > rest.line:
-                    found.append(_rows_of(caught))
+                    found.append(np.flatnonzero(unpack(caught)))
                     gains.append((nats[rest.line] - nats[place])[labels.classes[found[-1]]])
         rows = np.concatenate(found)
         return rows, np.concatenate(gains) * (1 if labels.weights is None else labels.weights[rows])
 
-    def _column(self, column: int) -> tuple[Floats, Floats, NDArray[np.intp]]:
-        """A column's values, its distinct ones, and each row's rank among those. The missing rank last."""
-        if column not in self._columns:
-            values = as_floats(self._shortlist.candidates.column(column))
-            distinct, ranks = np.unique(values, return_inverse=True)
-            self._columns[column] = values, distinct[~np.isnan(distinct)], ranks
-        return self._columns[column]
 
-
-def _rows_of(mask: Words) -> NDArray[np.intp]:
-    return np.flatnonzero(unpack(mask))
+def _window(values: Floats, cut: float) -> _Window:
+    """All the rows of a short column, and of a long one those within a step or so of the cut."""
+    low, high = -np.inf, np.inf
+    if len(values) >= MANY_ROWS:
+        marks = np.sort(values[:: len(values) // _MARKS])
+        marks = np.concatenate([[-np.inf], marks[~np.isnan(marks)], [np.inf]])
+        low = marks[max(0, np.searchsorted(marks, cut, "left") - _MARKS // 12)]
+        high = marks[min(len(marks) - 1, np.searchsorted(marks, cut, "right") + _MARKS // 12)]
+    near = (values >= low) & (values <= high)
+    rows, ranks = np.flatnonzero(near), np.empty(len(values), np.int32)
+    distinct, ranks[rows] = np.unique(values[rows], return_inverse=True)
+    return _Window(values, distinct, ranks, pack(near))

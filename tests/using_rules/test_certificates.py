@@ -188,7 +188,7 @@ def test_weights_never_enter_the_bound():
         assert model.certificate_.error_bound > model.model_.training_errors / 300
     dropped = RuleClassifier().fit(X, y, sample_weight=np.arange(300) < 200).certificate_
     assert dropped.error_bound == RuleClassifier().fit(X[:200], y[:200]).certificate_.error_bound
-    assert "weight 0" in dropped.assumptions[-2]
+    assert "weight 0" in dropped.assumptions[-1]
 
 
 @pytest.mark.parametrize("goal", [(200, 2, 0.1, 0.05), (30, 3, 0.2, 0.05)])

@@ -128,6 +128,18 @@ def test_it_works_in_a_grid_search_of_a_pipeline(loans):
     assert search.fit(*loans).best_params_ == {"ruleclassifier__max_conditions": 6}
 
 
+def test_a_store_may_have_samples_with_no_label(tmp_path):
+    present = np.random.default_rng(0).random((50, 200)) < 0.5
+    names, samples = [f"gene{j}" for j in range(50)], [f"s{i}" for i in range(200)]
+    store = hedgerow.pack([(names, present)], tmp_path / "genes.store", samples=samples)
+    y = np.where(present[3] & ~present[8], "R", "S")
+    model = RuleClassifier().fit(store, [*y[:150], *[None] * 50])
+    assert (model.model_.rows, model.classes_.tolist()) == (150, ["R", "S"])
+    assert model.certificate_.source == "sample compression"
+    turned = hedgerow.pack([(names[::-1], present[::-1])], tmp_path / "turned.store", samples=samples)
+    assert (model.predict(turned) == y).all()
+
+
 def test_clones_share_the_client():
     uncopyable = threading.Lock()
     assert clone(RuleClassifier(client=uncopyable)).client is uncopyable

@@ -104,6 +104,8 @@ def test_missing_codes_and_date_order_carry_over_to_new_files(command, folder):
         "false",
         "false",
     ]
+    (folder / "serial.csv").write_text("day,debt\n44197,1\n")
+    assert "on line 2 of serial.csv is a number" in command("predict", "model.json", "serial.csv").err
     new = pd.DataFrame({"day": pd.to_datetime(["2020-06-01"] * 2), "debt": [1, -999]})
     assert hedgerow.load("model.json").predict(new).tolist() == [True, False]
 
@@ -136,6 +138,18 @@ def test_values_that_may_surprise_are_noted(command, folder):
     assert predictions(finished)["prediction"].to_list() == ["true", "false", "false"]
     assert "'2' in column 'flag' on line 3" in finished.err
     assert "'Red' in column 'hue' on line 4" in finished.err
+
+
+def test_an_accent_matches_however_it_is_stored(command, folder):
+    (folder / "shops.csv").write_text(
+        "shop,y\n" + "caf\u00e9,a\nbar,b\ninn,b\n" * 30 + "inn,b.\n", encoding="utf-8"
+    )
+    assert (
+        "only one row has: 'b.'"
+        in command("rules", "shops.csv", "--target", "y", "--model", "model.json").err
+    )
+    (folder / "new.csv").write_text("shop\ncafe\u0301\ncafe\n", encoding="utf-8")
+    assert predictions(command("predict", "model.json", "new.csv"))["prediction"].to_list() == ["a", "b"]
 
 
 def test_verify_gives_the_holdout_bound_whatever_the_labels_case(command, learned):

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from hedgerow.estimators.inputs import rule_columns
-from hedgerow.estimators.targets import encoded
+from hedgerow.estimators.targets import encoded, without_unlabelled
 from hedgerow.files.atomic import PathLike
 from hedgerow.files.models import load_model, save_model
 from hedgerow.frames import as_dataset
@@ -110,7 +110,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.client = client
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
-        """Learn and certify a rule. For a store, ``y`` follows ``store.samples``.
+        """Learn and certify a rule. For a store, ``y`` follows ``store.samples``, and None skips one.
 
         A weight counts as so many repeats of its row in the search, and 0 drops the row. Where the other
         weights average under 1, they are first scaled up to average 1.
@@ -119,13 +119,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         options = FitOptions(learner, self.positive, self.class_weight, self.confidence, self.screened)
         data = as_dataset(X)
         classes, labels = encoded(y, data.n_rows)
+        sample_weight = without_unlabelled(labels, sample_weight, may_lack_labels=isinstance(data, Packed))
         scanner = None
         if (client := self.client if client is None else client) is not None:
             from hedgerow.cluster import ClusterScanner
 
             scanner = ClusterScanner(client, data)
         model = fit_model(data, labels, options, sample_weight=sample_weight, scanner=scanner)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.named and not isinstance(data, Packed):
             self.feature_names_in_ = np.array(data.names, object)
         kept = set(model.rule.classes)

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from hedgerow.files.store import Store
-from hedgerow.frames import as_frame, as_dataset
+from hedgerow.frames import as_dataset, as_frame
 from hedgerow.messages import InputError, counted, listed
 from hedgerow.rules.dataset import Column, Sparse
 from hedgerow.rules.model import RuleModel
@@ -17,7 +17,7 @@ def rule_columns(model: RuleModel, X: Any) -> tuple[dict[str, Column], int]:
     if frame is not None and any(isinstance(title, str) for title in frame.columns):
         _require(names, set(frame.columns))
         # The other columns may be many, or of types that cannot be read.
-        data = as_dataset(frame[:, names or [0]].to_native())
+        data = as_dataset(frame[:, names or frame.columns[:1]].to_native())
         places = {name: place for place, name in enumerate(names)}
     elif model.named and isinstance(X, Store):
         data, places = as_dataset(X), X.find(names)

@@ -6,8 +6,11 @@ import numpy as np
 from sklearn.utils.validation import column_or_1d
 
 from hedgerow.files import limits
-from hedgerow.messages import InputError
+from hedgerow.messages import InputError, counted, note
 from hedgerow.rules.target import Target
+from hedgerow.rules.weighting import checked_weights
+
+_NO_LABEL = ("none", "nan", "nat", "<na>", "inf", "-inf")
 
 
 def encoded(y: Any, rows: int) -> tuple[np.ndarray, Target]:
@@ -27,13 +30,25 @@ def encoded(y: Any, rows: int) -> tuple[np.ndarray, Target]:
         advice = "Is it a continuous measurement or an identifier?"
         raise limits.too_much("The number of labels in y", limits.CLASSES, "classes", advice)
     plain = tuple(c.item() if isinstance(c, np.generic) and c.dtype.kind not in "mM" else c for c in classes)
-    for code, label in enumerate(plain):
-        if not isinstance(label, str) and str(label).lower() in ("none", "nan", "nat", "<na>", "inf", "-inf"):
-            raise InputError(
-                f"The label of row {int((codes == code).argmax())} is {label}. "
-                "Leave out the rows that have no label."
-            )
     return classes, Target(plain, codes, name if isinstance(name, str) and name else "y")
+
+
+def without_unlabelled(target: Target, sample_weight: Any, may_lack_labels: bool) -> Any:
+    """The weights, with 0 for each row that has no label. Unless it may, such a row must weigh 0 already."""
+    lacking = [not isinstance(c, str) and str(c).lower() in _NO_LABEL for c in target.classes]
+    if not any(lacking):
+        return sample_weight
+    weights = checked_weights(1 if sample_weight is None else sample_weight, len(target.codes))
+    unlabelled = np.array(lacking)[target.codes] & (weights > 0)
+    if unlabelled.any():
+        if not may_lack_labels or all(lacking):
+            row = int(unlabelled.argmax())
+            raise InputError(
+                f"The label of row {row} is {target.classes[target.codes[row]]}. Leave out the rows that "
+                "have no label, or give them a sample_weight of 0."
+            )
+        note(f"Left out {counted(int(unlabelled.sum()), 'sample')} with no label.")
+    return np.where(unlabelled, 0.0, weights)
 
 
 def _factorised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

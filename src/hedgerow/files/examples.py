@@ -75,6 +75,8 @@ def read_training(
     if not features:
         raise InputError(f"{table.name} has no column to learn from besides {listed([*roles, *ignored])}.")
     outcomes, labelled = _labelled(table, target)
+    if len(lone := np.flatnonzero(np.bincount(outcomes.codes) == 1)) and len(lone) < table.rows / 20:
+        note(f"Check the labels that only one row has: {listed(outcomes.classes[c] for c in lone)}.")
     return Training(
         as_dataset(table.features(features).filter(labelled)),
         outcomes,

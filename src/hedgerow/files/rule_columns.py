@@ -1,5 +1,7 @@
 """A rule's columns in a new table, read as they were in training. A few rows may look like another kind."""
 
+from unicodedata import normalize
+
 import polars as pl
 
 from hedgerow.files.tables import Table
@@ -18,9 +20,10 @@ def rule_columns(table: Table, model: RuleModel) -> pl.DataFrame:
             f"{table.name} lacks {counted(len(lacking), 'column')} that the rule needs: "
             f"{listed(lacking, 30)}. It has {listed(table.names, 12)}."
         )
-    return pl.DataFrame(
-        {str(place): _column(table, model, name) for place, name in enumerate(model.rule.kinds)}
-    )
+    columns = {name: _column(table, model, name) for name in model.rule.kinds}
+    if empty := [name for name, cells in columns.items() if cells.null_count() == table.rows > 1]:
+        note(f"{table.name} has only missing values in {listed(empty)}, which the rule uses.")
+    return pl.DataFrame({str(place): cells for place, cells in enumerate(columns.values())})
 
 
 def _column(table: Table, model: RuleModel, name: str) -> pl.Series:
@@ -28,12 +31,23 @@ def _column(table: Table, model: RuleModel, name: str) -> pl.Series:
     if model.rule.kinds[name] == "category":
         return _categories(table, name, {v for c in conditions for v in c.values if isinstance(v, str)})
     if model.rule.kinds[name] == "date":
-        return table.times([name], known_format=model.date_formats.get(name), guess=False).columns[0]
+        return _dates(table, name, model.date_formats.get(name))
     numbers = _numbers(table, name)
     if any(condition.test in (Test.TRUE, Test.FALSE) for condition in conditions):
         others = (numbers.cast(pl.Float64) != 0) & (numbers.cast(pl.Float64) != 1)
-        _note_first(table, name, others, "is neither true (1) nor false (0), so it fails both tests.")
+        if others.any():
+            note(f"{_first(table, name, others)} is neither true (1) nor false (0), so it fails both tests.")
     return numbers
+
+
+def _dates(table: Table, name: str, known_format: str | None) -> pl.Series:
+    dates = table.times([name], known_format=known_format, guess=False).columns[0].alias("")
+    if dates.dtype.is_numeric() and (rows := dates.is_not_null()).any():
+        raise InputError(
+            f"{_first(table, name, rows)} is a number, but the rule learned that column as dates. "
+            "Write dates there, such as 2020-01-31, or give their format with --date-format."
+        )
+    return dates
 
 
 def _numbers(table: Table, name: str) -> pl.Series:
@@ -50,8 +64,9 @@ def _categories(table: Table, name: str, members: set[str]) -> pl.Series:
     """Text, with the rule's own spelling given back where a file loses it.
 
     A rule from Python may name "?", or text with spaces around it. Among numbers only, 2 is saved as 2.0.
+    Some systems store an accent as a character of its own.
     """
-    spellings = {member.strip(): member for member in sorted(members)}
+    spellings = {normalize(form, text.strip()): text for text in sorted(members) for form in ("NFC", "NFD")}
     spellings |= {f"{text}.0": member for text, member in spellings.items() if text.lstrip("-").isdecimal()}
     cells = _text(table, name)
     if respelled := {text: member for text, member in spellings.items() if text not in members}:
@@ -60,7 +75,7 @@ def _categories(table: Table, name: str, members: set[str]) -> pl.Series:
         cells = cells.fill_null(blanks[-1])
     lowered, distinct = [member.lower() for member in members], cells.unique()
     if alike := set(distinct.filter(distinct.str.to_lowercase().is_in(lowered))) - members:
-        _note_first(table, name, cells.is_in(list(alike)), "differs in case from the rule's category.")
+        note(f"{_first(table, name, cells.is_in(list(alike)))} is not the rule's category: its case differs.")
     return cells
 
 
@@ -68,7 +83,6 @@ def _text(table: Table, name: str) -> pl.Series:
     return table.text(name).alias("")  # Polars takes a name such as * for a pattern.
 
 
-def _note_first(table: Table, name: str, rows: pl.Series, remark: str) -> None:
-    if rows.any():
-        row = rows.arg_true()[0]
-        note(f"{_text(table, name)[row]!r} in column {name!r} on {table.place(row)} {remark}")
+def _first(table: Table, name: str, rows: pl.Series) -> str:
+    row = rows.arg_true()[0]
+    return f"{_text(table, name)[row]!r} in column {name!r} on {table.place(row)}"

@@ -76,7 +76,7 @@ def fit_model(
             groups = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
             assumptions.append(_DROPPED)
     _require_classes(labels)
-    if sample_weight is not None or options.class_weight is not None:
+    if options.class_weight is not None or (sample_weight is not None and (sample_weight != 1).any()):
         assumptions.append(_WEIGHTED)
     if groups is not None and groups.max() + 1 < len(groups):
         assumptions.append(_GROUPED)
@@ -201,9 +201,9 @@ def _curve(
 
 def _recorded(options: FitOptions) -> dict[str, Any]:
     """The options under the estimator's names. The keys of class weights are text, as JSON needs."""
-    recorded = asdict(replace(options, class_weight=None)) | {"class_weight": options.class_weight}
+    recorded = dict(vars(options))
     if isinstance(options.class_weight, Mapping):
         recorded["class_weight"] = {
             str(label): float(weight) for label, weight in options.class_weight.items()
         }
-    return recorded.pop("learner") | recorded
+    return asdict(recorded.pop("learner")) | recorded

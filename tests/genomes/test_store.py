@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hedgerow
-from hedgerow.files.store import open_store
+from hedgerow.files.store import is_store, open_store
 from hedgerow.messages import InputError
 from tests.genomes.presence_files import Presence, assert_same, held_by, rtab, simulated
 
@@ -93,7 +93,8 @@ def test_every_flipped_byte_and_every_cut_is_refused(tmp_path):
     flipped = [whole[:at] + bytes([byte ^ 1 << at % 8]) + whole[at + 1 :] for at, byte in enumerate(whole)]
     for content in [*flipped, *(whole[:size] for size in range(len(whole))), whole + b"\0"]:
         path.write_bytes(content)
-        with pytest.raises(InputError, match=r"damaged|not a packed store"):
+        assert is_store(path)
+        with pytest.raises(InputError, match="damaged"):
             held_by(open_store(path))
 
 

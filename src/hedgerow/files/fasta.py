@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from hedgerow.compiled import kernel
+from hedgerow.files.presence.kernels import Text, equal_bits, padded
 from hedgerow.files.reading import Reading
 from hedgerow.files.sources import blocks, name_of
 from hedgerow.messages import InputError, counted, listed, note, progress
@@ -125,8 +127,26 @@ def _found_in(path: Path, wanted: set[bytes], reading: Reading) -> set[bytes]:
     text = b""
     for bases in _bases(path, reading):
         text = text[-overlap:] + bases
-        found |= {one for one in wanted - found if one in text or one.translate(_COMPLEMENT)[::-1] in text}
+        codes = padded(text)
+        for sequence in wanted - found:
+            strands = sequence, sequence.translate(_COMPLEMENT)[::-1]
+            if any(_occurs(np.frombuffer(strand, np.uint8), codes, len(text)) for strand in strands):
+                found.add(sequence)
     return found
+
+
+@kernel
+def _occurs(sequence: Text, text: Text, end: int) -> bool:
+    """Try 64 starting places at once. With only four letters, that is far faster than ``bytes.find``."""
+    for at in range(0, end, 64):
+        starts = ~np.uint64(0)
+        for offset in range(len(sequence)):
+            starts &= equal_bits(text, at + offset, sequence[offset])
+            if offset >= 6 and not starts:  # An earlier exit would be mispredicted.
+                break
+        if starts:
+            return True
+    return False
 
 
 def _bases(path: Path, reading: Reading) -> Iterator[bytes]:

@@ -63,7 +63,9 @@ class Store:
         file.seek(0)
         start = file.read(_WORDS_START)
         if not start.startswith(MAGIC):
-            raise InputError(f"{path} is not a packed store. Make one with `hedgerow pack MATRIX STORE`.")
+            raise InputError(
+                f"{path} is damaged or is not a store. Make one with `hedgerow pack MATRIX STORE`."
+            )
         if len(start) < _WORDS_START:
             raise self._damaged("it is cut short")
         _, version, samples, self.n_features, pages, names_size, about_size = _HEADER.unpack_from(start)
@@ -217,11 +219,14 @@ class Store:
 
 
 def is_store(path: str | PathLike[str]) -> bool:
-    """Whether the file starts as a store does."""
+    """Whether the file starts as a store does, or is named as one and is not text, as after damage."""
     if not Path(path).is_file():
         return False
     with Path(path).open("rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
+        start = file.read(_WORDS_START)
+    if start.startswith(MAGIC):
+        return True
+    return Path(path).suffix == ".store" and (b"\0" in start or MAGIC.startswith(start))
 
 
 def open_store(path: str | PathLike[str], checksum: int | None = None) -> Store:

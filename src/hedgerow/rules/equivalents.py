@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 _TASK_WORDS = 1 << 21
 _TASKS_PER_CORE = 8
+_TILE = 256
 _SAME, _OPPOSITE = 1, 2
 
 
@@ -65,14 +66,15 @@ def find_equivalents(data: Dataset, columns: Sequence[int], scanner: object = No
 
 def _matches(words: Words, first: int, patterns: Words, mask: Words) -> NDArray[np.intp]:
     """A column for each match: the pattern, the kind of match and the feature."""
-    # Most features differ from a pattern within its most evenly split word, so that is tried first.
-    probes = np.minimum(np.bitwise_count(patterns), np.bitwise_count(~patterns & mask)).argmax(axis=1)
+    # Most features differ from the patterns within their most evenly split word, so that is tried first.
+    balance = np.minimum(np.bitwise_count(patterns), np.bitwise_count(~patterns & mask))
+    probe = int(np.sqrt(balance).sum(axis=0).argmax())
     step = max(1, _TASK_WORDS // words.shape[1])
 
     def match(start: int) -> NDArray[np.intp]:
         block = frozen(words[start : start + step])
         kinds = np.zeros((len(patterns), len(block)), np.uint8)
-        _compare(block, frozen(patterns), frozen(mask), probes, kinds)
+        _compare(block, frozen(patterns), frozen(mask), probe, kinds)
         which, features = np.divmod(np.flatnonzero(kinds != 0), len(block))
         return np.stack([which, kinds[which, features], first + start + features])
 
@@ -86,17 +88,16 @@ def _matches(words: Words, first: int, patterns: Words, mask: Words) -> NDArray[
 
 
 @kernel
-def _compare(
-    words: Words, patterns: Words, mask: Words, probes: NDArray[np.intp], kinds: NDArray[np.uint8]
-) -> None:
-    for feature in range(len(words)):
+def _compare(words: Words, patterns: Words, mask: Words, probe: int, kinds: NDArray[np.uint8]) -> None:
+    for start in range(0, len(words), _TILE):
+        tile = words[start : start + _TILE]
         for pattern in range(len(patterns)):
-            probe = probes[pattern]
-            differing = (words[feature, probe] ^ patterns[pattern, probe]) & mask[probe]
-            if differing != 0 and differing != mask[probe]:
-                continue
-            differing = agreeing = np.uint64(0)
-            for word in range(len(mask)):
-                differing |= (words[feature, word] ^ patterns[pattern, word]) & mask[word]
-                agreeing |= (~words[feature, word] ^ patterns[pattern, word]) & mask[word]
-            kinds[pattern, feature] = _SAME * (differing == 0) + _OPPOSITE * (agreeing == 0)
+            same, used = patterns[pattern, probe], mask[probe]
+            for row in range(len(tile)):
+                bits = tile[row, probe] & used
+                if (bits == same) | (bits == same ^ used):
+                    differing = agreeing = np.uint64(0)
+                    for word in range(len(mask)):
+                        differing |= (tile[row, word] ^ patterns[pattern, word]) & mask[word]
+                        agreeing |= (~tile[row, word] ^ patterns[pattern, word]) & mask[word]
+                    kinds[pattern, start + row] = _SAME * (not differing) + _OPPOSITE * (not agreeing)

@@ -58,7 +58,7 @@ def _eight_bytes(typing_context: Any, text: Any, at: Any) -> Any:
 
 
 @intrinsic
-def _equal_bits(typing_context: Any, text: Any, at: Any, value: Any) -> Any:
+def equal_bits(typing_context: Any, text: Any, at: Any, value: Any) -> Any:
     """A bit for each of the next 64 items as wide as ``value``, set where the item equals it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -75,8 +75,8 @@ def _equal_bits(typing_context: Any, text: Any, at: Any, value: Any) -> Any:
 def _find(text: Text, at: int, byte: int, other: int) -> int:
     """The next place of either byte, or the end of the line."""
     while True:
-        found = _equal_bits(text, at, np.uint8(byte)) | _equal_bits(text, at, np.uint8(other))
-        found |= _equal_bits(text, at, np.uint8(LINE_FEED))
+        found = equal_bits(text, at, np.uint8(byte)) | equal_bits(text, at, np.uint8(other))
+        found |= equal_bits(text, at, np.uint8(LINE_FEED))
         if found:
             return at + int(np.int64(trailing_zeros(found)))
         at += 64
@@ -155,8 +155,8 @@ def _read_run(text: Text, at: int, columns: Columns, words: Words, row: int) -> 
     """Read a lone 0 or 1 for every sample, 64 at a time. ``at`` is the separator before the first."""
     for word in range(words.shape[1]):
         wanted = ~np.uint64(0) >> np.uint64(max(64 * (word + 1) - columns.samples, 0))
-        zeros = _equal_bits(text, at + 128 * word, np.uint16(columns.separator | ZERO << 8))
-        ones = _equal_bits(text, at + 128 * word, np.uint16(columns.separator | ONE << 8))
+        zeros = equal_bits(text, at + 128 * word, np.uint16(columns.separator | ZERO << 8))
+        ones = equal_bits(text, at + 128 * word, np.uint16(columns.separator | ONE << 8))
         if wanted & ~(zeros | ones):
             return False
         words[row, word] = ones & wanted

@@ -8,7 +8,16 @@ import pytest
 from hedgerow.files.genomes import holds_genomes, is_presence, read_features, read_training
 from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError
-from tests.genomes.presence_files import LAYOUTS, Presence, joined, kmer_list, rows_of, rtab, simulated
+from tests.genomes.presence_files import (
+    LAYOUTS,
+    Presence,
+    joined,
+    kmer_list,
+    other_strand,
+    rows_of,
+    rtab,
+    simulated,
+)
 
 CELLS = np.array([[1, 0, 1, 0], [1, 1, 0, 0]], bool)
 
@@ -138,10 +147,11 @@ def test_tables_are_told_from_matrices(tmp_path, text):
 def test_a_feature_that_a_new_matrix_lacks_is_named(tmp_path):
     matrix, path = simulated(), tmp_path / "new.tsv"
     path.write_text(rtab(matrix))
-    features = [matrix.features[5], "GATTACA"]
+    features = [matrix.features[5], "GATTACA", other_strand(matrix.features[6])]
     assert holds_genomes(path, features, Reading(), screened=True)
     with pytest.raises(InputError, match=r"lacks 1 feature .*'GATTACA'.*--assume-absent"):
         read_features([path], features, Reading())
     data = read_features([path], features, Reading(), assume_absent=True).data
     assert np.array_equal(data.column(0).cells, matrix.cells[5])
     assert not data.column(1).cells.any()
+    assert np.array_equal(data.column(2).cells, matrix.cells[6])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import hedgerow
 from hedgerow.files import limits, sources
+from hedgerow.files.store import MAGIC
 from hedgerow.messages import InputError
 from tests.genomes.presence_files import (
     LAYOUTS,
@@ -167,6 +168,7 @@ REFUSED = {
     'Gene,Non-unique Gene name,a,b\nx,,t1,\ny,"two\nlines",t2,\n': "Line 3 .* ends inside quotes",
     "Gene\ta\tb\n": "no features",
     "Gene\nx\n": "names no samples",
+    gzip.compress(MAGIC, mtime=0): "is a store, which must be a plain file",
     "": "empty",
     ">contig\nACGT\n": "is FASTA",
     "AAAAA | a:1\nCCCCC | a:1 b\n": "Line 2 .* the entry 'b'",

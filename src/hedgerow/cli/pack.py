@@ -1,15 +1,11 @@
 """``hedgerow pack``."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from hedgerow.cli import terminal
+from hedgerow.cli.flags import Flag
 from hedgerow.cli.options import DEFAULT_READING, ReadingOptions, TablePath
 from hedgerow.messages import counted
-
-Switch = Annotated[bool, Parameter(negative=())]
 
 
 def pack(
@@ -18,8 +14,8 @@ def pack(
     /,
     *,
     samples: Path | None = None,
-    assume_absent: Switch = False,
-    json: Switch = False,
+    assume_absent: Flag = False,
+    json: Flag = False,
     reading: ReadingOptions = DEFAULT_READING,
 ) -> None:
     """Convert a presence matrix to a packed store, which rules, predict and verify open at once.

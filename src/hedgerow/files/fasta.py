@@ -18,7 +18,7 @@ _SUFFIX = re.compile(r"\.(fa|fasta|fna|fas|fsa|ffn|contigs)(\.gz)?$", re.I)
 _START = re.compile(rb"\s*+(>[^\n]*+\s++)++[A-Za-z-]++[ \t]*+\n")
 # Genes have names like cat and aacA, so a sequence is longer than those and in one case.
 _SEQUENCE = re.compile(r"[ACGTN]{5,}|[acgtn]{5,}")
-_COMPLEMENT = bytes.maketrans(b"ACGT", b"TGCA")
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _CODES = b"ACGTNRYSWKMBDHVX>"
 _STRAY = b"!"
 _TO_BASES = bytes(
@@ -27,8 +27,8 @@ _TO_BASES = bytes(
 
 
 def is_fasta(path: Path, head: bytes) -> bool:
-    """Whether a file's name or first lines show it to be FASTA."""
-    return bool(_SUFFIX.search(path.name) or _START.match(head))
+    """Whether a file's name or first lines show it to be FASTA. A folder stands for its FASTA files."""
+    return path.is_dir() or bool(_SUFFIX.search(path.name) or _START.match(head))
 
 
 def refuse_as_matrix(path: Path, head: bytes) -> None:
@@ -36,7 +36,7 @@ def refuse_as_matrix(path: Path, head: bytes) -> None:
     if is_fasta(path, head):
         raise InputError(
             f"{name_of(path)} is FASTA, but a rule is learned from a presence matrix. Make one from all the "
-            "assemblies first, with a k-mer counter such as fsm-lite."
+            "assemblies first, with a k-mer counter such as fsm-lite. To predict, name a file a genome."
         )
 
 
@@ -108,6 +108,15 @@ def to_fasta(features: Sequence[str], equivalents: Sequence[Equivalents]) -> str
     return "\n".join(records)
 
 
+def other_strand(name: str) -> str:
+    """The reverse complement of a name that is one sequence in upper case. Any other name is its own.
+
+    >>> other_strand("AACCG"), other_strand("catA")
+    ('CGGTT', 'catA')
+    """
+    return name.translate(_COMPLEMENT)[::-1] if name.isupper() and _SEQUENCE.fullmatch(name) else name
+
+
 def _split(name: str) -> list[bytes]:
     """The sequences in a name, or none if it is not DNA. Unitigs with one pattern share a name."""
     parts = [part.strip() for part in name.split(",")]
@@ -129,7 +138,7 @@ def _found_in(path: Path, wanted: set[bytes], reading: Reading) -> set[bytes]:
         text = text[-overlap:] + bases
         codes = padded(text)
         for sequence in wanted - found:
-            strands = sequence, sequence.translate(_COMPLEMENT)[::-1]
+            strands = sequence, other_strand(sequence.decode()).encode()
             if any(_occurs(np.frombuffer(strand, np.uint8), codes, len(text)) for strand in strands):
                 found.add(sequence)
     return found

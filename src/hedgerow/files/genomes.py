@@ -51,7 +51,7 @@ def holds_genomes(path: Path, features: Sequence[str], reading: Reading, screene
 
     A rule that was learned from a matrix (``screened``) expects one, unless the header has its features.
     """
-    if path.is_dir() or is_presence(path, reading):
+    if is_presence(path, reading):
         return True
     if not screened or not path.is_file():
         return screened
@@ -92,7 +92,7 @@ def read_features(
     """Just the named features, from one matrix or store, or from FASTA files of a genome each."""
     table = None if labels is None else _labels_file(labels, target, None, reading)
     first, store = paths[0], None
-    if len(paths) > 1 or first.is_dir() or fasta.is_fasta(first, peek(first, reading)):
+    if len(paths) > 1 or fasta.is_fasta(first, peek(first, reading)):
         files, name = fasta.assemblies(paths), "the FASTA files"
         samples, present = list(files), fasta.search(list(files.values()), features, reading)
     else:
@@ -153,6 +153,9 @@ def _transposed(store: Store) -> Iterator[Block]:
 def _looked_up(store: Store, features: Sequence[str], name: str, assume_absent: bool) -> NDArray[np.bool_]:
     """Features by samples."""
     numbers = store.find(features)
+    # Tools differ in which strand of a k-mer they name.
+    turned = {fasta.other_strand(feature): feature for feature in features if feature not in numbers}
+    numbers |= {turned[strand]: number for strand, number in store.find(turned).items()}
     if lacking := [feature for feature in dict.fromkeys(features) if feature not in numbers]:
         lack = f"{name} lacks {counted(len(lacking), 'feature')} that the rule needs: {listed(lacking)}."
         if not assume_absent:

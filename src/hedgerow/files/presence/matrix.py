@@ -1,9 +1,7 @@
 """Tell the layouts of a presence matrix apart, and open any of them as a stream of blocks."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,11 +13,11 @@ from hedgerow.files.presence.kmer_list import ListParser, at_full_width, list_st
 from hedgerow.files.presence.lines import parse
 from hedgerow.files.presence.table import TableParser, is_pangenome
 from hedgerow.files.reading import Reading
-from hedgerow.files.store import Block, is_store, open_store
+from hedgerow.files.store import MAGIC, Block, is_store, open_store
+from hedgerow.messages import InputError
 
 # Rows of rare features are nearly all zeros, which gzip shrinks far more than it does a table.
 EXPANSION = 1_000
-_PIECES_AHEAD = 3
 _HEAD_LINES = 8
 _HEAD_BYTES = 1 << 24
 _KOVER = re.compile(rb'"?kmers"?[\t,; ].*\n"?[ACGT]{5}')
@@ -69,7 +67,7 @@ def peek(path: Path, reading: Reading) -> bytes:
     if str(path) == "-" or not path.is_file() or is_store(path):
         return b""
     with sources.open_bytes(path) as stream:
-        if sources.format_of(stream) != "text":
+        if sources.format_of(stream) != "text" or stream.peek(len(MAGIC)).startswith(MAGIC):
             return b""
         return _head(sources.decoded(stream, str(path), reading.encoding))
 
@@ -94,10 +92,12 @@ def _head(pieces: Iterator[bytes]) -> bytes:
 
 def _text(path: Path, reading: Reading) -> Generator[bytes, None, None]:
     with sources.open_bytes(path, EXPANSION) as stream:
+        if stream.peek(len(MAGIC)).startswith(MAGIC):
+            raise InputError(
+                f"{sources.name_of(path)} is a store, which must be a plain file. Unzip or save it."
+            )
         if sources.format_of(stream) == "text":
-            pieces = sources.decoded(stream, sources.name_of(path), reading.encoding)
-            # Ctrl-C could not stop a thread that waits on a pipe.
-            yield from _read_ahead(pieces) if path.is_file() else pieces
+            yield from sources.decoded(stream, sources.name_of(path), reading.encoding)
             return
     import polars as pl
 
@@ -105,12 +105,3 @@ def _text(path: Path, reading: Reading) -> Generator[bytes, None, None]:
 
     table = read_table(path, reading)
     yield pl.DataFrame([table.text(name) for name in table.names]).write_csv(separator="\t").encode()
-
-
-def _read_ahead(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Read and unzip on a second core while this one parses."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = deque(reader.submit(next, pieces, b"") for _ in range(_PIECES_AHEAD))
-        while piece := coming.popleft().result():
-            coming.append(reader.submit(next, pieces, b""))
-            yield piece

@@ -11,7 +11,7 @@ from hedgerow.rules.scan import Floats
 from hedgerow.rules.search import moves as ways
 from hedgerow.rules.search.moves import Draft, Move, size_of
 from hedgerow.rules.search.shortlist import Shortlist, T
-from hedgerow.rules.search.space import LIST
+from hedgerow.rules.search.space import AND, LIST
 
 _SAME = 1e-6
 _FRESH, _POLISHED, _DONE = range(3)
@@ -32,7 +32,7 @@ class Beam:
     """A shelf of drafts for each size. In an ``and`` or ``or`` rule, each positive class has its own."""
 
     def __init__(self, shortlist: Shortlist, positives: Sequence[int], most: int, width: int) -> None:
-        self.shortlist, self._positives, self._most, self._width = shortlist, positives, most, width
+        self.shortlist, self._most, self._width = shortlist, most, width
         self._form = shortlist.space.form
         self._groups = [0] if self._form == LIST else positives
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
@@ -80,8 +80,15 @@ class Beam:
         """The moves that make a draft longer."""
         if entry.size >= self._most:
             return []
-        insertions = ways.insertions(entry.draft, entry.counts, self._form, self._positives)
-        return [*ways.additions(entry.draft, self._form), *insertions]
+        if self._form == LIST:
+            return [*ways.additions(entry.draft), *ways.insertions(entry.draft, entry.counts)]
+        return [
+            *(
+                ways.additions(entry.draft)
+                if entry.size
+                else ways.first_lines(entry.counts[0], self._form, self._groups)
+            )
+        ]
 
     def try_moves(self, moves: Sequence[Move]) -> None:
         """Offer the best that the moves lead to."""
@@ -110,12 +117,14 @@ class Beam:
         return score < self._bar(shelf, size) and all(abs(score - other.score) > _SAME for other in shelf)
 
     def _shelf(self, draft: Draft, size: int) -> list[Entry]:
-        return self._shelves[size, ~draft[0][-1] if size and self._form != LIST else self._groups[0]]
+        if self._form == LIST or not size:
+            return self._shelves[size, self._groups[0]]
+        return self._shelves[size, ~draft[0 if self._form == AND else 1][-1]]
 
     def next_entry(self) -> Entry | None:
         """The shortest draft with moves left that is not far behind the best of its size or less."""
         space = self.shortlist.space
-        price = space.prices[::2].mean() if len(space.prices) else 0
+        price = space.prices.reshape(-1, 2).min(axis=1).mean() if len(space.prices) else 0
         margin = max(T["margin"] * price, 1.5 * space.least_prices.max())
         best = np.inf
         for _, shelf in sorted(self._shelves.items()):

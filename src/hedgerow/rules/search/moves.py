@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.rules.scan import Floats
-from hedgerow.rules.search.space import AND, BLANK, LIST, OR, Tokens
+from hedgerow.rules.search.space import AND, BLANK, LIST, Tokens
 
 Draft = tuple[tuple[int, ...], ...]
 """A rule in the making: for each line, its literals and then ``~label``. The last line is the default."""
@@ -76,24 +76,25 @@ def rearrangements(draft: Draft, form: int) -> Iterator[Move]:
         yield Move((*draft[:-2], (literal ^ 1, *draft[-1]), (label,)))
 
 
-def additions(draft: Draft, form: int) -> Iterator[Move]:
+def additions(draft: Draft) -> Iterator[Move]:
     """Narrow a line by one more literal, or two."""
-    for place in range(len(draft) - 1 if form != OR else 0):
-        yield Move(draft, place, 2 if form == LIST else 1)
+    for place in range(len(draft) - 1):
+        yield Move(draft, place, 2)
         if place == len(draft) - 2 and len(draft) > 2:
             yield Move(draft, place, 1, afresh=True)
 
 
-def insertions(draft: Draft, counts: Floats, form: int, positives: Sequence[int]) -> Iterator[Move]:
-    """Start a new line, for the classes that the lines below it most often get wrong."""
+def first_lines(totals: Floats, form: int, positives: Sequence[int]) -> Iterator[Move]:
+    """Start the one line of an ``and`` or ``or`` rule."""
+    for positive in positives:
+        other = int(np.where(np.arange(len(totals)) == positive, -1, totals).argmax())
+        draft = ((~positive,), (~other,))
+        yield Move(draft if form == AND else draft[::-1], 0, LONGEST_NEW_LINE, afresh=True)
+
+
+def insertions(draft: Draft, counts: Floats) -> Iterator[Move]:
+    """Start a new line of a list, for the classes that the lines below it most often get wrong."""
     last = len(draft) - 1
-    if form != LIST:
-        for label in positives if not last else [~draft[0][-1]] if form == OR else []:
-            default = draft[-1] if draft[-1] != (~label,) else (~((label + 1) % counts.shape[1]),)
-            yield Move(
-                (*draft[:-1], (~label,), default), last, LONGEST_NEW_LINE if form == AND else 1, not last
-            )
-        return
     wrong = counts.copy()
     wrong[np.arange(last + 1), [~line[-1] for line in draft]] = 0
     wrong = wrong[::-1].cumsum(axis=0)[::-1]

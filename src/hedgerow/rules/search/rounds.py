@@ -1,8 +1,6 @@
 """The search from start to end: scan in full, search the shortlist, and repeat until the winner stands."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import cast
 
 import numpy as np
 
@@ -10,13 +8,13 @@ from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Rows
 from hedgerow.rules.labels import Labels
 from hedgerow.rules.options import RuleOptions
-from hedgerow.rules.rule import Condition, Form, Line, Rule
+from hedgerow.rules.rule import Rule
 from hedgerow.rules.scan import Questions
 from hedgerow.rules.search.beam import Beam, Entry
-from hedgerow.rules.search.moves import Draft, Move, pairs, swaps
+from hedgerow.rules.search.moves import Move, pairs, swaps
 from hedgerow.rules.search.sharpen import Sharpener
 from hedgerow.rules.search.shortlist import Shortlist, T
-from hedgerow.rules.search.space import LIST
+from hedgerow.rules.search.space import LIST, OR
 from hedgerow.rules.thresholds import MANY_ROWS
 
 _MOST_ROUNDS = 48
@@ -50,7 +48,7 @@ def search(
     if shortlist.space.form == LIST and T["pairs"]:
         _try_pairs(beam, words)
     # A long list may only be patching up what the shortlist lacks, so the lists lengthen by stages.
-    stage = most if whole and labels.rows < MANY_ROWS else _FIRST_STAGE
+    stage = most if whole and not T["loop"] else _FIRST_STAGE
     standing = np.inf
     for _ in range(_MOST_ROUNDS):
         beam.settle(stage + 1)
@@ -60,7 +58,7 @@ def search(
             standing, known = best.score, len(shortlist.tests)
             leaders = [entry for entry in entries if entry.size >= best.size]
             leaders = leaders[: 3 if len(candidates) * words <= _CHEAP_SCAN else 1 if best.size else 2]
-            if labels.rows >= MANY_ROWS:
+            if T["loop"] or labels.rows >= MANY_ROWS:
                 for entry in leaders[: 1 if best.size else 3]:
                     beam.offer(sharpener.sharpened(entry.draft))
             if not whole:
@@ -75,18 +73,10 @@ def search(
     winner = beam.winner
     final = sharpener.sharpened(winner.draft)
 
-    @cache
-    def condition(literal: int) -> Condition:
-        return candidates.condition(shortlist.tests[literal >> 1], bool(literal & 1))
-
-    def rule_of(draft: Draft) -> Rule:
-        lines = tuple(Line(tuple(map(condition, line[:-1])), ~line[-1]) for line in draft[:-1])
-        return Rule(cast(Form, options.form), lines, ~draft[-1][0])
-
     drafts = [
         final if entry is winner else entry.draft for entry in beam.by_size() if entry.size <= winner.size + 2
     ]
-    return rule_of(final), [*map(rule_of, drafts)]
+    return shortlist.rule(final), [*map(shortlist.rule, drafts)]
 
 
 def _scan_for(shortlist: Shortlist, moves: Iterable[Move], asked: set[bytes]) -> Rows:
@@ -94,6 +84,8 @@ def _scan_for(shortlist: Shortlist, moves: Iterable[Move], asked: set[bytes]) ->
     weights, masks, rates = shortlist.space.weights, [], []
     for move in moves:
         aimed = shortlist.aim(move._replace(blanks=1))
+        if shortlist.space.form == OR:  # The scan ranks the literals that the rule will show.
+            aimed = aimed[:, ::-1]
         good, bad = weights @ np.bitwise_count(aimed).sum(axis=2)
         if good and bad and aimed.tobytes() not in asked:
             asked |= {aimed.tobytes(), aimed[:, ::-1].tobytes()}  # Its mirror image finds the same patterns.

@@ -11,27 +11,27 @@ from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Rows, Words
 from hedgerow.rules.labels import Labels
 from hedgerow.rules.patterns import TEST, Tests
-from hedgerow.rules.rule import Form, Line, Rule
+from hedgerow.rules.rule import Condition, Form, Line, Rule
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.search.growth import CRITERIA, aim, grow
 from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, size_of, tokens_of
-from hedgerow.rules.search.space import Space, Tokens, assess
+from hedgerow.rules.search.space import OR, Space, Tokens, assess
 
 T = dict(
-    mix=0.5,
+    mix=0.3,
     prior=1.0,
     line=0.0,
     order=0.0,
     pw=0.5,
     col=1.0,
     choice=1.0,
-    base=0.0,
+    base=0.7,
     brev=1000,
     width=3,
     margin=4,
     temp=0.5,
     pairs=1,
-    loop=0,
+    loop=1,
     cap=32,
     q=0.0,
     qcap=99,
@@ -72,8 +72,9 @@ class Shortlist:
             # With many rows a trifling gain is significant, so a literal must also matter to its class.
             least_prices=np.minimum(labels.rows / T["brev"], labels.totals / 100),
             form=_FORMS.index(form),
-            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw", "q", "qcap")], float),
+            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw")], float),
         )
+        self._conditions: dict[int, Condition] = {}
         self._scratch = np.empty((4, width), np.uint64)
         self._masks = np.empty((2, len(labels.planes), 2, width), np.uint64)
 
@@ -93,10 +94,20 @@ class Shortlist:
             + T["col"] * math.log(2 * self.candidates.data.n_columns)
             + T["choice"] * np.log(self.tests["choices"])
         )
+        sides = [prices, np.where(self.tests["one_sided"], np.inf, prices)]
         self.space = self.space._replace(
             words=frozen(np.concatenate([self.space.words, words])),
-            prices=np.column_stack([prices, np.where(self.tests["one_sided"], np.inf, prices)]).ravel(),
+            prices=np.column_stack(sides[::-1] if self.space.form == OR else sides).ravel(),
         )
+
+    def rule(self, draft: Draft) -> Rule:
+        """A draft in the table's own terms."""
+        form, default = _FORMS[self.space.form], ~draft[-1][0]
+        if form == "or" and len(draft) > 1:
+            *literals, rest = draft[0]
+            return Rule(form, tuple(Line((self._condition(it ^ 1),), default) for it in literals), ~rest)
+        lines = (Line(tuple(map(self._condition, line[:-1])), ~line[-1]) for line in draft[:-1])
+        return Rule(form, tuple(lines), default)
 
     def assess(self, draft: Draft) -> Assessed:
         """Score a draft, and put it in its standard form."""
@@ -132,3 +143,8 @@ class Shortlist:
             pattern = self.space.words[literal >> 1]
             rows &= ~pattern if literal & 1 else pattern
         return rows
+
+    def _condition(self, literal: int) -> Condition:
+        if literal not in self._conditions:
+            self._conditions[literal] = self.candidates.condition(self.tests[literal >> 1], bool(literal & 1))
+        return self._conditions[literal]

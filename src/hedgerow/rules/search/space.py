@@ -2,6 +2,7 @@
 
 Kernels read a rule as tokens. Each line is its literals and then ``~label``, and the default is a last
 line with no literal. A ``BLANK`` keeps a place for a literal, and holds on every row.
+An ``or`` rule is held as its dual: one line of the opposite literals, above the positive class as default.
 """
 
 import math
@@ -69,7 +70,6 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
     for word in range(len(left)):
         left[word] = caught[word] = space.everyone[word]
     n_classes, line, start = len(space.members), 0, 0
-    total = 0
     price = errors = rows = code = 0.0
     for place in range(len(rule)):
         if rule[place] >= 0:
@@ -79,14 +79,14 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
         _weigh_classes(space, caught, weights)
         for word in range(len(left)):
             left[word] = caught[word] = left[word] & ~caught[word]
-        label, size = given, 0.0
+        is_default = place == len(rule) - 1
+        label, barred, size = given, -1, 0.0
+        if space.form != LIST and len(rule) > 1:  # One side has the positive class, and the other any other.
+            barred = labels[0] if is_default else ~rule[-1]
+        fixed = barred >= 0 and is_default == (space.form == OR)
         for other in range(n_classes):
             size += weights[other]
-            if space.form == LIST:
-                free = True
-            else:  # The positive class is given, and the default is any other.
-                free = place == len(rule) - 1 and (line == 0 or other != labels[0])
-            if free and weights[other] > weights[label]:
+            if not fixed and other != barred and weights[other] > weights[label]:
                 label = other
         labels[line] = label
         rows += size
@@ -96,8 +96,6 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
         for literal in rule[start:place]:
             if literal != BLANK:
                 used += 1
-                total += 1
-                price += space.tune[5] * min(total, space.tune[6])
                 price += max(
                     space.prices[literal] - space.tune[3] * math.log(used), space.least_prices[label]
                 )

@@ -1,0 +1,96 @@
+"""A rule model, cut to what a page, a notebook view or a figure can show."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.report.short_forms import shortened
+from hedgerow.rules.model import FittedRule
+from hedgerow.rules.rule import Condition
+from hedgerow.rules.wording import _phrases as phrases
+from hedgerow.rules.wording import value_text
+
+_LONG_NAME, _LONG_PHRASE, _LONG_LABEL = 48, 400, 40
+_MOST_CLASSES, _MOST_PHRASES = 12, 32
+
+
+class Step(NamedTuple):
+    """A line of the rule, and the training rows that it catches."""
+
+    opening: str
+    tests: list[str]
+    label: str
+    rows: int
+    right: int
+
+
+class Confusion(NamedTuple):
+    """``counts`` is true classes by predicted ones, and ``right`` says which cells hold no error."""
+
+    labels: list[str]
+    counts: np.ndarray
+    right: np.ndarray
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Of each true class."""
+        return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+
+
+def class_name(label: object) -> str:
+    return shortened(value_text(label), _LONG_LABEL)
+
+
+def short_names(rule: FittedRule) -> dict[str, str]:
+    """A stand-in for each name that is too long to read. Its number tells it from similar ones."""
+    long = [name for name in dict.fromkeys(test.name for test in rule.conditions) if len(name) > _LONG_NAME]
+    return {name: f"feature {number} ({shortened(name, 21)})" for number, name in enumerate(long, 1)}
+
+
+def steps_of(rule: FittedRule, most: int) -> list[Step]:
+    """Each line and last the default. Past ``most`` lines, the later ones are counted together."""
+    stand_ins, later = short_names(rule), "Or if" if rule.form == "or" else "Else if"
+    counts = [(sum(row), row[label]) for row, label in zip(rule.counts, rule.labels, strict=True)]
+    steps = [
+        Step(
+            later if place else "If",
+            _tests(line.conditions, rule.presence, stand_ins),
+            class_name(rule.classes[line.label]),
+            *counts[place],
+        )
+        for place, line in enumerate(rule.lines[:most])
+    ]
+    if rest := counts[most:-1]:
+        rows, right = map(sum, zip(*rest, strict=True))
+        steps.append(Step(later, [f"one of {len(rest):,} more lines applies"], "its class", rows, right))
+    return [
+        *steps,
+        Step("Otherwise" if steps else "Always", [], class_name(rule.classes[rule.default]), *counts[-1]),
+    ]
+
+
+def confusion_of(rule: FittedRule) -> Confusion:
+    """The confusion matrix. With many classes, the rarest share a row and a column."""
+    counts, labels = rule.confusion(), [class_name(label) for label in rule.classes]
+    if len(labels) <= _MOST_CLASSES:
+        return Confusion(labels, counts, np.eye(len(labels), dtype=bool))
+    kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[: _MOST_CLASSES - 1])
+    places = np.full(len(labels), len(kept))
+    places[kept] = np.arange(len(kept))
+    merged = np.zeros((_MOST_CLASSES, _MOST_CLASSES), int)
+    np.add.at(merged, (places[:, None], places), counts)
+    # The last cell mixes right and wrong predictions, so it is not shown as right.
+    right = np.diag(np.arange(_MOST_CLASSES) < len(kept))
+    return Confusion([*(labels[one] for one in kept), f"{len(labels) - len(kept):,} others"], merged, right)
+
+
+def _tests(conditions: tuple[Condition, ...], presence: bool, stand_ins: dict[str, str]) -> list[str]:
+    texts = list(phrases(conditions, presence))
+    long = sorted({test.name for test in conditions} & stand_ins.keys(), key=len, reverse=True)
+    shown = []
+    for text in texts[:_MOST_PHRASES]:
+        for name in long:
+            text = text.replace(value_text(name), stand_ins[name])
+        shown.append(shortened(text, _LONG_PHRASE))
+    hidden = len(texts) - len(shown)
+    return shown + [f"{hidden:,} more tests pass"] * bool(hidden) or ["anything"]

@@ -140,6 +140,16 @@ def test_a_list_keeps_declared_samples_and_reads_a_count_of_zero_as_absent(read)
     assert found.cells.astype(int).tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 0]]
 
 
+def test_a_declared_sample_with_a_line_break_shifts_no_other(read):
+    assert read("AAAAA | b:1\n", samples=["a\nb", "b"]).cells.tolist() == [[False, True]]
+
+
+@pytest.mark.parametrize("absent", ["", "0", "0.0", "-", "NA", "FALSE", "no"])
+def test_an_edited_pangenome_may_spell_absence(read, absent):
+    text = f"Gene,Non-unique Gene name,Annotation,a,b\nx,,,{absent},tag_1\n"
+    assert read(text).cells.tolist() == [[False, True]]
+
+
 def test_counts_above_one_get_one_note(read, caplog):
     read("Gene\ta\tb\nx\t1\t5\ny\t9\t0\n")
     assert caplog.text.count("Every count above 0") == 1

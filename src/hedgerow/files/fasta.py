@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.compiled import kernel
-from hedgerow.files.presence.kernels import Text, equal_bits, padded
+from hedgerow.files.presence.kernels import Text, as_text, equal_bits
 from hedgerow.files.reading import Reading
 from hedgerow.files.sources import blocks, name_of
 from hedgerow.messages import InputError, counted, listed, note, progress
@@ -136,18 +136,17 @@ def _found_in(path: Path, wanted: set[bytes], reading: Reading) -> set[bytes]:
     text = b""
     for bases in _bases(path, reading):
         text = text[-overlap:] + bases
-        codes = padded(text)
         for sequence in wanted - found:
             strands = sequence, other_strand(sequence.decode()).encode()
-            if any(_occurs(np.frombuffer(strand, np.uint8), codes, len(text)) for strand in strands):
+            if any(_occurs(as_text(strand), as_text(text)) for strand in strands):
                 found.add(sequence)
     return found
 
 
 @kernel
-def _occurs(sequence: Text, text: Text, end: int) -> bool:
+def _occurs(sequence: Text, text: Text) -> bool:
     """Try 64 starting places at once. With only four letters, that is far faster than ``bytes.find``."""
-    for at in range(0, end, 64):
+    for at in range(0, len(text), 64):
         starts = ~np.uint64(0)
         for offset in range(len(sequence)):
             starts &= equal_bits(text, at + offset, sequence[offset])

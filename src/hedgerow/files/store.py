@@ -122,7 +122,7 @@ class Store:
     def blocks(self) -> Iterator[Block]:
         """All the features, a page at a time."""
         for page, (start, stop) in enumerate(pairwise(self._feature_edges.tolist())):
-            yield Block(self._page_text(page), self.rows(start, stop))
+            yield Block(self._page_lines(page)[1][1:], self.rows(start, stop))
 
     def name(self, feature: int) -> str:
         """The name of one feature."""

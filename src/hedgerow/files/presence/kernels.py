@@ -3,7 +3,7 @@
 A kernel reads the lines that it understands and stops at the first that it does not. Python then
 adds that line's new words to the vocabulary, or explains what is wrong with it.
 
-Text holds whole lines and comes from ``padded``.
+Text holds whole lines, each ending in a line feed.
 """
 
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -19,7 +20,6 @@ from numpy.typing import NDArray
 from hedgerow.compiled import kernel, leaf
 from hedgerow.rules.dataset import Words
 
-_PADDING = b"\n" * 256
 TAB, LINE_FEED, SPACE, QUOTE, ZERO, ONE, NINE, COLON, BAR = b'\t\n "019:|'
 
 # The role of a column that is not a sample's.
@@ -40,15 +40,22 @@ class Columns(NamedTuple):
     other: int  # The value of a cell that the vocabulary lacks: 1 or UNKNOWN.
 
 
-def padded(lines: bytes) -> Text:
-    """Lines with spare bytes after them, so that wide loads stay inside the array."""
-    return np.frombuffer(lines + _PADDING, np.uint8)
+def as_text(lines: bytes) -> Text:
+    """Bytes as the kernels take them, without a copy."""
+    return np.frombuffer(lines, np.uint8)
 
 
 def _load(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    address = builder.gep(array.data, [arguments[1]])
-    return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
+    """A wide value at any offset of a text. What lies past the text's end reads as line feeds."""
+    text, at = context.make_array(signature.args[0])(context, builder, arguments[0]), arguments[1]
+    size, left = context.get_abi_sizeof(kind), builder.sub(text.nitems, at)
+    spare, start = cgutils.alloca_once(builder, ir.IntType(8), size), builder.gep(text.data, [at])
+    at_end = builder.icmp_signed("<", left, left.type(size))
+    with builder.if_then(at_end, likely=False):
+        cgutils.memset(builder, spare, left.type(size), LINE_FEED)
+        with builder.if_then(builder.icmp_signed(">", left, left.type(0))):
+            cgutils.raw_memcpy(builder, spare, start, left, 1)
+    return builder.load(builder.bitcast(builder.select(at_end, spare, start), kind.as_pointer()), align=1)
 
 
 @intrinsic
@@ -172,11 +179,11 @@ def _clear(words: Words, row: int) -> None:
 
 @kernel
 def read_table_lines(
-    text: Text, at: int, end: int, columns: Columns, vocabulary: Numbers, words: Words, names: Text
+    text: Text, at: int, columns: Columns, vocabulary: Numbers, words: Words, names: Text
 ) -> tuple[int, int, int, int]:
     """Read lines of cells. Returns the place reached, and the lines, rows and bytes of names read."""
     lines = rows = used = 0
-    while at < end and rows < len(words):
+    while at < len(text) and rows < len(words):
         place, column, name_start, name_stop = at - 1, 0, 0, 0
         blank = understood = True
         _clear(words, rows)
@@ -186,10 +193,14 @@ def read_table_lines(
                     place, column, blank = place + 2 * columns.samples, len(columns.roles), False
                     continue
                 _clear(words, rows)
-            start, stop, place = _cell(text, place + 1, columns.separator)
             role = columns.roles[column] if column < len(columns.roles) else EMPTY
-            blank &= start >= stop
             column += 1
+            if role >= 0 and text[place + 1] | 1 == ONE and text[place + 2] == columns.separator:
+                words[rows, role >> 6] |= np.uint64(text[place + 1] & 1) << np.uint64(role & 63)
+                place, blank = place + 2, False  # Most cells are a lone 0 or 1, even among counts.
+                continue
+            start, stop, place = _cell(text, place + 1, columns.separator)
+            blank &= start >= stop
             if role >= 0:
                 value = _look_up(vocabulary, text, start, max(start, stop), columns.other)
                 understood &= value != UNKNOWN
@@ -209,11 +220,11 @@ def read_table_lines(
 
 @kernel
 def read_list_lines(
-    text: Text, at: int, end: int, vocabulary: Numbers, words: Words, names: Text
+    text: Text, at: int, vocabulary: Numbers, words: Words, names: Text
 ) -> tuple[int, int, int, int]:
     """Read lines of the form ``NAME | sample:count ...``. Returns what ``read_table_lines`` does."""
     lines = rows = used = 0
-    while at < end and rows < len(words):
+    while at < len(text) and rows < len(words):
         name_start, name_stop, place = _cell(text, at, BAR)
         if (text[place] == BAR) != (name_start < name_stop):
             break

@@ -49,8 +49,8 @@ class ListParser:
         self._vocabulary = Vocabulary()
         self._add(declared)
 
-    def read(self, text: Text, at: int, end: int, words: Words, names: Text) -> tuple[int, int, int, int]:
-        return kernels.read_list_lines(text, at, end, self._vocabulary.table, words, names)
+    def read(self, text: Text, at: int, words: Words, names: Text) -> tuple[int, int, int, int]:
+        return kernels.read_list_lines(text, at, self._vocabulary.table, words, names)
 
     def learn(self, line: bytes, place: str) -> None:
         name, *rest = cells_of(line, "|", 2)

@@ -23,7 +23,7 @@ class Parser(Protocol):
 
     samples: list[str]
 
-    def read(self, text: Text, at: int, end: int, words: Words, names: Text) -> tuple[int, int, int, int]:
+    def read(self, text: Text, at: int, words: Words, names: Text) -> tuple[int, int, int, int]:
         """Run the layout's kernel."""
 
     def learn(self, line: bytes, place: str) -> None:
@@ -33,7 +33,7 @@ class Parser(Protocol):
 def cells_of(line: bytes, separator: str, most: int) -> list[str]:
     """The first cells of a line, cut exactly as the kernels cut them."""
     spans = np.empty((min(most, len(line) + 1), 2), np.int64)
-    count = kernels.split_line(kernels.padded(line), ord(separator), spans)
+    count = kernels.split_line(kernels.as_text(line + b"\n"), ord(separator), spans)
     return [line[start:stop].decode() for start, stop in spans[:count].tolist()]
 
 
@@ -45,7 +45,7 @@ def parse(parser: Parser, pieces: Iterable[bytes], name: str, line: int) -> Iter
     buffer, names = np.empty(_WORDS_PER_BLOCK, np.uint64), np.empty(0, np.uint8)
     features = blank = 0
     for piece in pieces:
-        text, at = kernels.padded(piece), 0
+        text, at = kernels.as_text(piece), 0
         if blank > limits.LINE_BYTES:
             raise limits.too_much(f"A run of blank lines in {name}", limits.LINE_BYTES, "bytes")
         blank += len(piece)
@@ -54,7 +54,7 @@ def parse(parser: Parser, pieces: Iterable[bytes], name: str, line: int) -> Iter
         while at < len(piece):
             width = max(width_of(len(parser.samples)), 1)
             words = buffer[: len(buffer) // width * width].reshape(-1, width)
-            at, lines, rows, used = parser.read(text, at, len(piece), words, names)
+            at, lines, rows, used = parser.read(text, at, words, names)
             line += lines
             if rows:
                 block = Block(names[:used].tobytes(), words[:rows])

@@ -53,14 +53,17 @@ class TableParser:
         self._vocabulary.add({"0": 0, "1": 1})
         tagged = is_pangenome(self._names)
         if tagged:  # A locus tag means present, and nothing means absent.
-            self._vocabulary.add(dict.fromkeys(["-", "0.0", "FALSE", "False", *self._missing], 0))
+            absent = [
+                form(word) for word in ("false", "no", "absent") for form in (str, str.title, str.upper)
+            ]
+            self._vocabulary.add(dict.fromkeys(["-", "0.0", "0,0", *absent, *self._missing], 0))
         start = self._roles.index(0)
         run_start = start if len(self._roles) - start == len(self.samples) else -1
         roles, other = np.array(self._roles, np.int64), 1 if tagged else UNKNOWN
         self._columns = kernels.Columns(ord(separator), roles, len(self.samples), run_start, other)
 
-    def read(self, text: Text, at: int, end: int, words: Words, names: Text) -> tuple[int, int, int, int]:
-        return kernels.read_table_lines(text, at, end, self._columns, self._vocabulary.table, words, names)
+    def read(self, text: Text, at: int, words: Words, names: Text) -> tuple[int, int, int, int]:
+        return kernels.read_table_lines(text, at, self._columns, self._vocabulary.table, words, names)
 
     def learn(self, line: bytes, place: str) -> None:
         cells = cells_of(line, self._separator, _MOST_CELLS)
@@ -100,6 +103,7 @@ class TableParser:
         return cells
 
     def _assign_roles(self, first: list[str]) -> list[int]:
+        """Empty columns, row numbers, the feature's name and annotations come first, in that order."""
         names = self._names
         # R writes no header cell above row names.
         if len(first) == len(names) + 1 and (not _CORNER.fullmatch(names[0]) or first[0] == "1"):

@@ -19,12 +19,13 @@ class Vocabulary:
         if 4 * len(self.entries) > len(self.table):
             self.table = np.zeros((4 << len(self.entries).bit_length(), 2), np.int64)
             entries = self.entries
-        keys = keys_of("".join(f"{word}\n" for word in entries).encode(), len(entries))
+        lines = "".join(word.replace("\n", "\r") + "\n" for word in entries)  # No cell holds either.
+        keys = keys_of(lines.encode(), len(entries))
         kernels.insert(self.table, keys, np.fromiter(entries.values(), np.int64))
 
 
 def keys_of(lines: bytes, count: int) -> Words:
     """The hash of each of ``count`` lines."""
     keys = np.empty(count, np.uint64)
-    kernels.hash_lines(kernels.padded(lines), keys)
+    kernels.hash_lines(kernels.as_text(lines), keys)
     return keys

@@ -51,9 +51,16 @@ def in_python(forecasts, outcomes):
     }
     plain = seconds(lambda: combined(forecasts, outcomes, "ml-poly"))
     report(f"ml-poly on an array of {ROUNDS:,} by {EXPERTS}", plain * 1e3, "ms")
-    for name, (values, truth, options) in cases.items():
-        taken = seconds(lambda: combined(values, truth, **{"method": "ml-poly"} | options), 2)  # noqa: B023
-        report(name, taken / plain, "times that")
+
+    def time_case(name, call, repeats):
+        values, truth, options = cases[name]
+        return seconds(lambda: call(values, truth, **{"method": "ml-poly"} | options), repeats) / plain
+
+    def with_baselines(*arguments, **options):
+        return hedgerow.combine(*arguments, **options).baselines
+
+    for name in cases:
+        report(name, time_case(name, combined, 2), "times that")
     for name in (
         "Polars",
         "Polars, 500 named series by date",
@@ -61,11 +68,7 @@ def in_python(forecasts, outcomes):
         "log loss",
         "weighted-majority",
     ):
-        values, truth, options = cases[name]
-        taken = seconds(
-            lambda: hedgerow.combine(values, truth, **{"method": "ml-poly"} | options).baselines, 1
-        )  # noqa: B023
-        report(f"with baselines: {name}", taken / plain, "times that")
+        report(f"with baselines: {name}", time_case(name, with_baselines, 1), "times that")
     return keyed
 
 

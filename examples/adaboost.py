@@ -6,7 +6,10 @@ import hedgerow
 
 
 def boost(votes, labels, rounds=50):
-    """``votes`` is rows by weak rules and, like ``labels``, holds -1 and 1. Returns each rule's say and the bound."""
+    """``votes`` is rows by weak rules and, like ``labels``, holds -1 and 1.
+
+    Returns each rule's say, and the bound.
+    """
     rows = hedgerow.Weights(len(labels), method="hedge", learning_rate=1.0)
     says, bound = np.zeros(votes.shape[1]), 1.0
     for _ in range(rounds):

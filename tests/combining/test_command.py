@@ -9,6 +9,7 @@ import pytest
 
 import hedgerow
 from benchmarks.kills import kill_combine
+from hedgerow.experts import journal
 from tests.combining.cases import table_for
 
 FORECASTS, OUTCOMES = table_for("auto", 24, 3)
@@ -237,3 +238,25 @@ def test_the_demo_says_that_it_is_simulated_and_finds_the_rule(command):
     assert result.status == 0
     assert "simulated" in result.out.splitlines()[0]
     assert "with 3 conditions" in result.out
+
+
+def test_true_and_false_can_be_the_outcomes_of_probabilities(combine):
+    result = combine("y,a,b\nTRUE,0.9,0.5\nFALSE,0.1,0.5\n", "--loss", "log", "--json").json
+    assert result["baselines"]["mean"] == pytest.approx(-np.log(0.7))
+
+
+def test_a_state_knows_its_labels_in_another_letter_case(daily):
+    daily("time,y,a,b\n1,Up,Up,down\n2,,down,Up\n")
+    assert "revised" not in daily("time,y,a,b\n1,UP,UP,DOWN\n2,DOWN,DOWN,UP\n3,,UP,DOWN\n").err
+    assert predictions() == ["down", "down", "Up"]
+
+
+def test_old_rows_keep_their_forecasts_but_not_their_cells(daily, monkeypatch):
+    monkeypatch.setattr(journal, "RECENT_CELLS", 12)
+    daily(morning(10))
+    assert daily(morning(11, since=10), "--json").json["scored_rows"] == 2
+    result = daily(TABLE, "--json", "--weights", "weights.csv").json
+    assert predictions() == EXPECTED.predictions.to_list()
+    assert result["baselines"] == pytest.approx(EXPECTED.baselines)
+    assert result["certificate"]["bound"] == EXPECTED.certificate.bound
+    assert pl.read_csv("weights.csv")["a"].to_list() == [None] * 18 + EXPECTED.weights["a"][18:].to_list()

@@ -28,7 +28,7 @@ class MethodOptions:
         auto (the default), hedge, fixed-share, adahedge, ml-poly, boa or bayes; for votes, halving,
         restarted-halving, weighted-majority or randomized-weighted-majority.
     loss
-        square, absolute, percentage, pinball, log or zero-one. Unset, it follows from the method and the data.
+        square, absolute, percentage, pinball, log or zero-one. Unset, it follows from the rest.
     delay
         How many further times pass before an outcome is known.
     quantile
@@ -139,7 +139,7 @@ def combine(
     piped = "-" in (str(output), str(weights))
     if piped and json:
         raise InputError("--json and --output - both need standard output. Write the predictions to a file.")
-    chosen = asdict(options) | {"prior": _prior(options.prior)}
+    chosen: dict[str, Any] = asdict(options) | {"prior": _prior(options.prior)}
     with ExitStack() as stack:
         if state:
             stack.enter_context(locked(state))

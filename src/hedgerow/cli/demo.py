@@ -38,8 +38,8 @@ def _advisers(seed: int) -> str:
     advisers = {f"adviser {number + 1}": calls[:, number] for number in range(ADVISERS)}
     run = combine(advisers, np.where(rises, "up", "down"), method="weighted-majority")
     return (
-        f"1. COMBINE. {ADVISERS} stock advisers say up or down on each of {DAYS:,} days. One of them is good,\n"
-        f"and nobody knows which.\n\n{run}\n"
+        f"1. COMBINE. {ADVISERS} stock advisers say up or down on each of {DAYS:,} days. One of them\n"
+        f"is good, and nobody knows which.\n\n{run}\n"
     )
 
 
@@ -58,6 +58,7 @@ def _hidden_rule(seed: int) -> str:
     target = Target(("stays", "leaves"), leaves.astype(np.intp), "customer")
     return (
         f"2. RULES. {CUSTOMERS:,} customers have {len(names)} yes/no facts each. A hidden rule says that one "
-        f"leaves if\n{names[0]} and {names[1]} but not {names[2]}, and {FLIPPED:.0%} of the labels are flipped.\n\n"
+        f"leaves\nif {names[0]} and {names[1]} but not {names[2]}. "
+        f"{FLIPPED:.0%} of the labels are flipped.\n\n"
         + model_text(fit_model(Dense(facts, names), target, FitOptions()))
     )

@@ -42,9 +42,17 @@ def _finite(value: Any) -> Any:
 
 
 class _Notes(logging.Handler):
+    """Prints each note once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        _erase_progress()
-        print(harmless(f"Note: {record.getMessage()}"), file=sys.stderr)
+        if (text := record.getMessage()) not in self._said:
+            self._said.add(text)
+            _erase_progress()
+            print(harmless(f"Note: {text}"), file=sys.stderr)
 
 
 @contextmanager

@@ -101,56 +101,39 @@ def run_once(book: Book, table: ExpertTable, spread: Spread | None, like: Any = 
     panel.reserve(len(learners))
     panel.play(events, timing.owners, rows, table.places, spread=spread)
     panel.play(left, timing.owners, rows, table.places)
-    notes = _noted(_unforecast(table, np.isnan(rows.predictions)))
-    names = table.series.names if table.series else [None]
-    states, labels = panel.states.take(slice(len(learners))), book.labels or Labels()
-    return Run(
-        book.method,
-        panel,
-        states,
-        history,
-        slice(None),
-        names,
-        learners,
-        labels,
-        notes,
-        table.places.target,
-        like,
-    )
+    states, names = panel.states.take(slice(len(learners))), table.series.names if table.series else [None]
+    notes = _unforecast(table, np.isnan(rows.predictions))
+    return _run(book, table, notes, states, history, slice(None), names, learners, like)
 
 
 def run_resumed(book: Book, table: ExpertTable, spread: Spread | None, like: Any = None) -> Run:
-    """Combine a table on top of all that the book has seen."""
+    """Combine a table on top of all that the book has seen. The result's history includes the recent rows."""
     known = len(book.panel.experts)
     receipt = book.feed(table, True, spread)
     journal = book.ledger.journal
-    # Copies, because the book goes on changing.
-    everything = np.arange(journal.size)
-    rows, stamps = journal.rows.take(everything), journal.stamps.take(everything)
+    places = np.union1d(receipt.places, np.arange(journal.first_recent, journal.size))
+    rows, stamps, shown = (
+        journal.rows.take(places),
+        journal.stamps.take(places),
+        np.searchsorted(places, receipt.places),
+    )
     cutoffs = stamps.cutoffs if book.layout["cutoffs"] else None
     history = History(rows, stamps.series, stamps.times, cutoffs, book.layout["dates"], book.delay)
-    empty = np.isnan(rows.predictions[receipt.places])
+    empty = np.isnan(rows.predictions[shown])
     empty[receipt.too_late] = False
-    joined = (
-        [f"New experts join: {listed(book.panel.experts[known:])}."]
-        if 0 < known < len(book.panel.experts)
-        else []
-    )
-    notes = _noted([*joined, *book.remarks(table, receipt), *_unforecast(table, empty)])
+    notes = [*book.remarks(table, receipt), *_unforecast(table, empty)]
+    if 0 < known < len(book.panel.experts):
+        notes.append(f"New experts join: {listed(book.panel.experts[known:])}.")
     names, learners = [name or None for name in book.series], list(book.ledger.learners)
-    states, labels = book.ledger.settled(), book.labels or Labels()
+    return _run(book, table, notes, book.ledger.settled(), history, shown, names, learners, like)
+
+
+def _run(book: Book, table: ExpertTable, notes: list[str], *rest: Any) -> Run:
+    for text in notes:
+        note(text)
+    # The panel is copied because the book may go on changing.
     return Run(
-        book.method,
-        copy(book.panel),
-        states,
-        history,
-        receipt.places,
-        names,
-        learners,
-        labels,
-        notes,
-        table.places.target,
-        like,
+        book.method, copy(book.panel), book.labels or Labels(), table.places.target, tuple(notes), *rest
     )
 
 
@@ -161,9 +144,3 @@ def _unforecast(table: ExpertTable, empty: np.ndarray) -> list[str]:
         f"{counted(int(empty.sum()), 'row')} with no expert awake, first at "
         f"{table.places.row(int(empty.argmax()))}. The forecast there is empty."
     ]
-
-
-def _noted(notes: list[str]) -> tuple[str, ...]:
-    for text in notes:
-        note(text)
-    return tuple(notes)

@@ -15,6 +15,7 @@ from hedgerow.experts.panel import Panel
 from hedgerow.experts.setup import Setup, checked, set_up
 from hedgerow.messages import InputError, counted, listed, note
 
+LAYOUT = ("series", "cutoffs", "dates")
 _REPLAY = "To replay the table as it now stands, run all of it with a new state file."
 
 
@@ -125,11 +126,9 @@ class Book:
             raise InputError(
                 "A state needs a time column (--time) to tell new rows from those that it has seen."
             )
-        layout = {
-            "series": bool(table.series),
-            "cutoffs": table.times.cutoffs is not None,
-            "dates": table.times.dated,
-        }
+        layout = dict(
+            zip(LAYOUT, (bool(table.series), table.times.cutoffs is not None, table.times.dated), strict=True)
+        )
         for key, had in self.layout.items():
             if layout[key] != had:
                 raise InputError(
@@ -169,9 +168,7 @@ class Book:
             if self.method == "auto" and not self.setup.method.votes and cells.are_labels:
                 self._restart(labels=True)
         elif self.votes_by_inference and self.labels.kind in ("int", "float") and not cells.are_labels:
-            note(
-                "The first values were all 0 or 1, and were taken for votes. These are not, so learning restarts."
-            )
+            note("The first values, all 0 or 1, were taken for votes. These are not, so learning restarts.")
             self._restart(labels=False)
         if not self.setup.method.votes:
             if cells.words:
@@ -190,22 +187,25 @@ class Book:
         return cells._replace(forecasts=forecasts, outcomes=outcomes)
 
     def _restart(self, labels: bool) -> None:
-        """Start the learners afresh, on votes or on numbers. Issued forecasts stand, and teach nothing."""
+        """Start the learners afresh, on votes or on numbers. Rows that await outcomes are forecast again."""
         ledger, panel = self.ledger, Panel(set_up(self.method, self.loss, self.options, labels))
         panel.admit(self.panel.experts)
         panel.reserve(len(ledger.learners))
-        journal = ledger.journal
-        rows = panel.rows(journal.rows.forecasts, np.zeros_like(journal.rows.awake), journal.rows.outcomes)
-        rows.predictions[:] = journal.rows.predictions
-        ledger.panel, ledger.held = panel, {}
+        ledger.panel, ledger.held, journal = panel, {}, ledger.journal
+        rows, awaiting = panel.rows(*journal.rows[:3]), np.isnan(journal.rows.outcomes)
+        rows.predictions[:] = np.where(awaiting, np.nan, journal.rows.predictions)
         journal.rows = rows._replace(weights=journal.rows.weights)
+        journal.stamps = journal.stamps._replace(fingerprints=journal.stamps.fingerprints * ~awaiting)
 
     def _recode(self, labels: Labels, words: tuple[str, ...]) -> None:
         journal = self.ledger.journal
         rows = journal.rows = Rows(*(part.copy() for part in journal.rows))
         for part in (rows.forecasts, rows.outcomes, rows.predictions):
             part[:] = labels.recoded(part, words)
-        journal.stamps = journal.stamps._replace(fingerprints=fingerprints(rows.forecasts, rows.awake))
+        prints = np.where(
+            rows.awake.any(axis=1), fingerprints(rows.forecasts, rows.awake), journal.stamps.fingerprints
+        )
+        journal.stamps = journal.stamps._replace(fingerprints=prints)
 
 
 def _check_votes(table: ExpertTable) -> None:
@@ -213,12 +213,12 @@ def _check_votes(table: ExpertTable) -> None:
     if table.awake is not None and (table.awake % 1).any():
         raise InputError("A vote is cast or it is not: with a voting method, awake takes only 0 and 1.")
     known = cells.outcomes[~np.isnan(cells.outcomes)]
-    if cells.kind != "text" and len(known) and not (known % 1).any():
-        fractional = np.abs(cells.forecasts - np.rint(np.nan_to_num(cells.forecasts))) > 0
-        if (fractional := fractional & np.isfinite(cells.forecasts)).any():
-            row, expert = np.argwhere(fractional)[0]
-            raise InputError(
-                f"The vote in column {table.experts[expert]!r} at {table.places.row(row)} is "
-                f"{cells.forecasts[row, expert]:g}, which no outcome could equal. Round probabilities to "
-                "labels, or use a method for numbers, such as auto."
-            )
+    if cells.words or not len(known) or (np.floor(known) < known).any():
+        return
+    if (fractional := np.floor(cells.forecasts) < cells.forecasts).any():
+        row, expert = np.argwhere(fractional)[0]
+        raise InputError(
+            f"The vote in column {table.experts[expert]!r} at {table.places.row(row)} is "
+            f"{cells.forecasts[row, expert]:g}, which no outcome could equal. Round probabilities to "
+            "labels, or use a method for numbers, such as auto."
+        )

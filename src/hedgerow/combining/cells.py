@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.combining.keys import is_missing
+from hedgerow.combining.columns import factorised, is_missing, side_by_side
 from hedgerow.combining.table import Cells
 from hedgerow.experts.panel import Places
 from hedgerow.messages import InputError
@@ -14,41 +14,52 @@ from hedgerow.messages import InputError
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float"}
 
 
-def cells_of(
-    forecasts: np.ndarray, outcomes: np.ndarray, experts: Sequence[str], places: Places, votes: bool
-) -> Cells:
-    """``votes`` says that text is a label, even where it spells a number."""
-    if len(outcomes) != len(forecasts):
-        raise InputError(f"There are {len(forecasts):,} rows of forecasts, but {len(outcomes):,} outcomes.")
-    if forecasts.dtype.kind in _KINDS and outcomes.dtype.kind in _KINDS:
-        # Votes with gaps arrive as floats, so the outcomes' type counts too.
-        kinds = {_KINDS[forecasts.dtype.kind], _KINDS[outcomes.dtype.kind]}
-        kind = "bool" if forecasts.dtype == bool else "int" if kinds != {"float"} else "float"
-        return Cells(np.ascontiguousarray(forecasts, float), outcomes.astype(float), kind)
+def cells_of(forecasts: Any, outcomes: Any, experts: Sequence[str], places: Places, votes: bool) -> Cells:
+    """``forecasts`` is rows by experts, or a list of columns.
 
-    flat = [*forecasts.ravel().tolist(), *outcomes.tolist()]
-    try:
-        distinct = [cell for cell in dict.fromkeys(flat) if not is_missing(cell) and cell != ""]
-    except (TypeError, ValueError):
-        raise InputError("Every row of forecasts must have one value for each expert.") from None
-    numbers = {cell: _number(cell) for cell in distinct}
-    words = [cell for cell in distinct if numbers[cell] is None]
-    all_text = bool(distinct) and all(isinstance(cell, str) for cell in distinct)
-    if all_text and (votes or 2 * len(words) >= len(distinct)):
-        kind, numbers = "text", {word: float(code) for code, word in enumerate(sorted(distinct))}
-    elif words:
-        row, column = divmod(flat.index(words[0]), len(experts))
-        name = experts[column] if row < len(forecasts) else places.target
-        row = row if row < len(forecasts) else flat.index(words[0]) - forecasts.size
-        raise InputError(
-            f"{str(words[0])[:80]!r} in column {name!r} at {places.row(row)} is not a number, though other "
-            "cells are. Correct it, or leave the column out if it is not an expert."
-        )
-    else:
-        kind = _kind_of(distinct)
-    coded = np.array([numbers.get(cell, np.nan) for cell in flat])
-    labels = tuple(map(str, numbers)) if kind == "text" else ()
-    return Cells(coded[: forecasts.size].reshape(forecasts.shape), coded[forecasts.size :], kind, labels)
+    With ``votes``, text is a label even where it spells a number.
+    """
+    whole = isinstance(forecasts, np.ndarray)
+    for rows in {len(forecasts)} if whole else set(map(len, forecasts)):
+        if rows != len(outcomes):
+            raise InputError(f"There are {rows:,} rows of forecasts, but {len(outcomes):,} outcomes.")
+    parts = [*([forecasts.ravel()] if whole else forecasts), outcomes]
+    kinds = [_KINDS.get(part.dtype.kind) if isinstance(part, np.ndarray) else None for part in parts]
+    coded = {index: factorised(part) for index, part in enumerate(parts) if kinds[index] is None}
+    number_of = {
+        cell: _number(cell) for distinct, _ in coded.values() for cell in distinct if not _is_empty(cell)
+    }
+    words = [cell for cell, number in number_of.items() if number is None]
+    text = bool(number_of) and all(isinstance(cell, str) for cell in number_of)
+    text = text and (votes or 2 * len(words) >= len(number_of))
+    if text := text and all(np.isnan(part).all() for part, kind in zip(parts, kinds, strict=True) if kind):
+        number_of = {str(word): float(code) for code, word in enumerate(sorted(number_of))}
+    for index, (distinct, cells) in coded.items():
+        if not text and words and words[0] in [cell for cell in distinct if not _is_empty(cell)]:
+            row = int(
+                (
+                    cells == [not _is_empty(cell) and cell == words[0] for cell in distinct].index(True)
+                ).argmax()
+            )
+            last = index == len(parts) - 1
+            row, column = divmod(row, len(experts)) if whole and not last else (row, index)
+            raise InputError(
+                f"{str(words[0])[:80]!r} in column {places.target if last else experts[column]!r} at "
+                f"{places.row(row)} is not a number, though other cells are. Correct it, or leave the column "
+                "out if it is not an expert."
+            )
+        parts[index] = np.array([number_of.get(cell, np.nan) for cell in distinct], float)[cells]
+        kinds[index] = _kind_of([cell for cell in distinct if not _is_empty(cell)])
+    matrix = (
+        parts[0].astype(float, copy=False).reshape(forecasts.shape) if whole else side_by_side(parts[:-1])
+    )
+    # Whole numbers with gaps arrive as floats, so one column of them decides.
+    kind = "bool" if "bool" in kinds[:-1] else "int" if {"int", "bool"} & set(kinds) else "float"
+    return Cells(matrix, parts[-1].astype(float), "text" if text else kind, tuple(number_of) if text else ())
+
+
+def _is_empty(cell: Any) -> bool:
+    return is_missing(cell) or cell == ""
 
 
 def _number(cell: Any) -> float | None:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from hedgerow.combining.cells import cells_of
-from hedgerow.combining.keys import is_missing, series_of, times_of
+from hedgerow.combining.columns import array_of, column_of
+from hedgerow.combining.keys import series_of, times_of
 from hedgerow.combining.roles import assign_roles
 from hedgerow.combining.table import ExpertTable
 from hedgerow.experts.arithmetic import Floats
@@ -45,11 +46,7 @@ def table_of(
         raise InputError(
             "An array has no column names. Give outcomes, and any keys, as a value for each row."
         )
-    outcomes = array_of(given["target"], "outcomes")
-    outcomes = outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes
-    if outcomes.ndim != 1:
-        raise InputError(f"outcomes must have one value for each row, not shape {outcomes.shape}.")
-    cells = cells_of(columns.matrix(experts), outcomes, experts, places, votes)
+    cells = cells_of(columns.chosen(experts), column_of(given["target"], "outcomes"), experts, places, votes)
     return ExpertTable(
         experts,
         columns.named,
@@ -94,42 +91,13 @@ class _Columns:
         key = self._keys[name]
         return self._data[key] if self._frame is None else self._frame.get_column(key).to_native()
 
-    def matrix(self, names: list[str]) -> np.ndarray:
-        if not self.named:
-            return self._data
+    def chosen(self, names: list[str]) -> Any:
+        """The array, or a list of these columns."""
         if not names:
             raise InputError("There are no experts: the table needs at least one column of forecasts.")
-        columns = [array_of(self.column(name), self._what) for name in names]
-        if any(column.shape != columns[0].shape or column.ndim != 1 for column in columns):
-            raise InputError(f"Every column of {self._what} must have one value for each row.")
-        if (
-            len({column.dtype.kind for column in columns} - set("iuf"))
-            and len({c.dtype for c in columns}) > 1
-        ):
-            columns = [column.astype(object) for column in columns]
-        return side_by_side(columns)
-
-
-def side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """Columns as rows by columns, copied a block of rows at a time so that both sides stay in cache."""
-    matrix = np.empty((len(columns[0]), len(columns)), np.result_type(*{column.dtype for column in columns}))
-    for start in range(0, len(matrix), 2048):
-        matrix[start : start + 2048] = np.array([column[start : start + 2048] for column in columns]).T
-    return matrix
-
-
-def array_of(values: Any, what: str) -> np.ndarray:
-    if np.ma.isMaskedArray(values):
-        return np.where(
-            values.mask, np.nan, values.data if values.dtype.kind in "iuf" else values.data.astype(object)
+        return (
+            [column_of(self.column(name), f"Column {name!r}") for name in names] if self.named else self._data
         )
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"Every row of {what} must have the same number of values.") from None
-    if array.dtype.kind in "US" and not isinstance(values, np.ndarray):  # NumPy has made text of any numbers.
-        return np.array(values, object)
-    return array.astype(str) if array.dtype.kind in "mM" else array
 
 
 def confidences_of(awake: Any, experts: list[str], named: bool, forecasts: Floats) -> Floats:
@@ -141,24 +109,24 @@ def confidences_of(awake: Any, experts: list[str], named: bool, forecasts: Float
         given: Any = [position[name] for name in columns.names]
     else:
         given = slice(None)
-    values, confidences = columns.matrix(columns.names), np.ones(forecasts.shape)
-    if values.shape != confidences[:, given].shape:
-        raise InputError(f"awake has shape {values.shape}, but the forecasts have shape {forecasts.shape}.")
-    if values.dtype == object:
-        values = np.where(np.vectorize(is_missing)(values), np.nan, values)
-    try:
-        confidences[:, given] = values
-    except (TypeError, ValueError):
-        raise InputError("awake takes numbers from 0 to 1.") from None
+    values, confidences = columns.chosen(columns.names), np.ones(forecasts.shape)
+    cells = cells_of(
+        values, np.zeros(len(values[0] if columns.named else values)), columns.names, Places(), False
+    )
+    if cells.forecasts.shape != confidences[:, given].shape:
+        raise InputError(
+            f"awake has shape {cells.forecasts.shape}, but the forecasts have shape {forecasts.shape}."
+        )
+    confidences[:, given] = cells.forecasts
     confidences[np.isnan(forecasts) & np.isnan(confidences)] = 0
     return confidences
 
 
 def _check_alignment(forecasts: Any, others: dict[str, Any]) -> None:
     """Rows are paired by position, which would be silently wrong for pandas objects in different orders."""
-    index = getattr(forecasts, "index", None)
+    index: Any = getattr(forecasts, "index", None)
     for name, other in others.items() if hasattr(index, "equals") else ():
-        theirs = getattr(other, "index", None)
+        theirs: Any = getattr(other, "index", None)
         if hasattr(theirs, "equals") and not index.equals(theirs) and set(index) == set(theirs):
             name = "outcomes" if name == "target" else name
             raise InputError(f"{name} has the forecasts' index in another order. Reindex it to match.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hedgerow.combining.columns import column_of, factorised, is_missing, library_of
 from hedgerow.combining.table import Series, Times
 from hedgerow.experts.arithmetic import Floats
 from hedgerow.experts.panel import Places
@@ -17,31 +18,20 @@ if TYPE_CHECKING:
 _EPOCH = datetime(1970, 1, 1)
 
 
-def is_missing(value: Any) -> bool:
-    return value is None or type(value).__name__ == "NAType" or value != value
-
-
 def series_of(values: Any, places: Places) -> Series:
-    """Code the series. Only the first of each run of equal names is looked up."""
-    if type(values).__module__.startswith("polars"):
-        _refuse_missing(values.is_null().to_numpy(), "series", places)
-        runs = values.rle().struct.unnest()
-        lengths, heads = runs["len"].to_numpy(), runs["value"].to_list()
-    else:
-        values = _column(values, "series")
-        if hasattr(values, "isna"):
-            _refuse_missing(values.isna().to_numpy(), "series", places)
-        values = np.asarray(values)
-        starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))[: len(values)]
-        lengths, heads = np.diff(starts, append=len(values)), values[starts].tolist()
-    distinct = set(heads)
-    if any(map(is_missing, distinct)):
-        _refuse_missing(np.repeat(list(map(is_missing, heads)), lengths), "series", places)
-    names = sorted(distinct, key=lambda name: (isinstance(name, str), name))
-    code_of = {name: code for code, name in enumerate(names)}
-    return Series(
-        np.repeat(np.fromiter(map(code_of.__getitem__, heads), np.int64, len(heads)), lengths), names
+    column, lengths = column_of(values, "series"), None
+    if isinstance(column, np.ndarray) and column.dtype != object:  # Look up only the first of each run.
+        starts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))[: len(column)]
+        column, lengths = column[starts], np.diff(starts, append=len(column))
+    distinct, cells = factorised(column)
+    names = sorted(
+        (name for name in distinct if not is_missing(name)), key=lambda name: (isinstance(name, str), name)
     )
+    code_of = {name: code for code, name in enumerate(names)}
+    codes = np.array([code_of.get(name, -1) for name in distinct], np.int64)[cells]
+    codes = codes if lengths is None else np.repeat(codes, lengths)
+    _refuse_missing(codes < 0, "series", places)
+    return Series(codes, names)
 
 
 def times_of(time: Any, cutoff: Any, places: Places, guess: bool = True) -> Times | None:
@@ -51,7 +41,7 @@ def times_of(time: Any, cutoff: Any, places: Places, guess: bool = True) -> Time
             raise InputError("A cutoff needs a time for each row too: name the column of times.")
         return None
     given = {"time": time} if cutoff is None else {"time": time, "cutoff": cutoff}
-    columns = [_time_values(_column(values, name)) for name, values in given.items()]
+    columns = [_time_values(values, name) for name, values in given.items()]
     if len(columns[-1]) != len(columns[0]):
         raise InputError(f"time has {len(columns[0]):,} values, but cutoff has {len(columns[1]):,}.")
     if any(column.dtype.kind not in "iufM" for column in columns):
@@ -82,14 +72,17 @@ def shown_time(time: float, dated: bool) -> str:
     return (_EPOCH + timedelta(microseconds=time)).isoformat(" ").removesuffix(" 00:00:00")
 
 
-def _time_values(values: Any) -> np.ndarray:
+def _time_values(values: Any, name: str) -> np.ndarray:
     """An array, with pandas' periods and zones turned into plain moments."""
-    dates = getattr(values, "dt", values) if type(values).__module__.startswith("pandas") else None
+    dates: Any = getattr(values, "dt", values) if library_of(values) == "pandas" else None
     if hasattr(dates, "start_time"):
         values = dates.start_time
     elif getattr(dates, "tz", None):
         values = dates.tz_convert(None)
-    return np.asarray(values)
+    times = np.asarray(values)
+    if times.ndim != 1:
+        raise InputError(f"{name} must have one value for each row, not shape {times.shape}.")
+    return times
 
 
 def _polars(name: str, values: np.ndarray) -> "pl.Series":
@@ -114,12 +107,6 @@ def numbered_times(columns: list[np.ndarray], places: Places) -> Times:
         _refuse_missing(~np.isfinite(column), name, places)
         numbers.append((column.astype("datetime64[us]").view(np.int64) if dated[0] else column).astype(float))
     return Times(numbers[0], numbers[1] if len(numbers) > 1 else None, dated[0])
-
-
-def _column(values: Any, name: str) -> Any:
-    if len(getattr(values, "shape", None) or np.shape(values)) != 1:
-        raise InputError(f"{name} must have one value for each row.")
-    return values
 
 
 def _refuse_missing(missing: np.ndarray, name: str, places: Places) -> None:

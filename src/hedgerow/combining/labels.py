@@ -44,7 +44,11 @@ class Labels:
         if self.kind == "text":
             return np.array([*self.words, None], object)[np.where(missing, -1, codes).astype(int)]
         if self.kind == "bool" and ((codes == 0) | (codes == 1) | missing).all():
-            return np.where(missing, None, codes == 1) if missing.any() else codes == 1  # type: ignore[call-overload]
+            return (
+                np.array([False, True, None])[np.where(missing, 2, codes).astype(int)]
+                if missing.any()
+                else codes == 1
+            )
         return codes.astype(np.int64) if self.kind == "int" and (codes == np.rint(codes)).all() else codes
 
     def one(self, code: float) -> Any:

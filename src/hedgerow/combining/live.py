@@ -106,7 +106,7 @@ class Combiner:
         ignore: Sequence[str] = (),
         client: Any = None,
     ) -> Run:
-        """Take in a table with times, as ``hedgerow combine --state`` does: all of it, or only its new rows."""
+        """Take in a table with times, whole or only its new rows, as the command does with a state."""
         given = {"target": outcomes, "series": series, "time": time, "cutoff": cutoff}
         table = table_of(forecasts, given, awake, ignore, self._book.votes_by_choice, guess=False)
         self._shortcut = None

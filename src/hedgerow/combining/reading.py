@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from hedgerow.combining.book import Book
-from hedgerow.combining.inputs import confidences_of, side_by_side
+from hedgerow.combining.columns import side_by_side
+from hedgerow.combining.inputs import confidences_of
 from hedgerow.combining.keys import numbered_times, series_of
 from hedgerow.combining.roles import Roles, assign_roles
 from hedgerow.combining.table import Cells, ExpertTable
@@ -64,8 +65,8 @@ def _roles(
     for role, name in earlier.items():
         if roles.columns[role].casefold() != name.casefold():
             raise InputError(
-                f"The state was started with {role} {name!r}, so it cannot go on with {roles.columns[role]!r}. "
-                "Leave the option out, or start a new state file."
+                f"The state was started with {role} {name!r}, so it cannot go on with "
+                f"{roles.columns[role]!r}. Leave the option out, or start a new state file."
             )
     return roles
 
@@ -74,52 +75,57 @@ def _cells(source: Table, experts: list[str], target: str, book: Book) -> Cells:
     if not experts:
         raise InputError(f"There are no experts: {source.name} needs at least one column of forecasts.")
     names = [*experts, target]
-    if not (book.labels and book.labels.kind in ("text", "bool")) and not book.votes_by_choice:
-        try:
-            numbers = source.matrix(names)
-        except InputError:
-            if _refuse_mixture(source, names):
-                raise
-        else:
-            _note_counters(numbers, experts)
-            return Cells(side_by_side(list(numbers.T[:-1])), numbers[:, -1].copy(), "int")
-    else:
-        _refuse_mixture(source, names)
-    votes = source.votes(names)
-    words = (
-        sorted(set().union(*(vote.drop_nulls().unique() for vote in votes)))
-        if votes[0].dtype == pl.String
-        else []
-    )
-    codes = [
-        (vote.cast(pl.Enum(words)).to_physical() if words else vote).cast(pl.Float64).to_numpy()
-        for vote in votes
-    ]
+    try:
+        numbers = source.matrix(names)
+    except InputError:
+        numeric = set(source.numeric(names))
+        if numeric >= set(names):  # A stray word among numbers is no label.
+            raise
+        filled = [name for name in names if name in numeric and source.text(name).count()]
+        if not filled:
+            return _votes(source, names, book)
+        if not (numeric >= set(experts) and source.labels(target).dtype == pl.Boolean):
+            raise _mixture(source, [name for name in names if name not in numeric], filled, target) from None
+        numbers = np.c_[source.matrix(experts), source.labels(target).cast(pl.Float64).to_numpy()]
+    if book.labels and book.labels.words:
+        return _votes(source, names, book)
+    _note_counters(numbers, experts)
+    return Cells(side_by_side(list(numbers.T[:-1])), numbers[:, -1].copy(), "int")
+
+
+def _votes(source: Table, names: list[str], book: Book) -> Cells:
+    votes, words = source.votes(names), []
+    if votes[0].dtype == pl.String:
+        # Each file has its own commonest spelling of a label, and the state's stands.
+        known = {word.casefold(): word for word in (book.labels.words if book.labels else ())}
+        spellings = set().union(*(vote.alias("").drop_nulls().unique() for vote in votes))
+        found = sorted(spellings, key=lambda word: known.get(word.casefold(), word))
+        votes = [vote.alias("").cast(pl.Enum(found)).to_physical() for vote in votes]
+        words = [known.get(word.casefold(), word) for word in found]
     kind = "text" if words else "bool" if votes[0].dtype == pl.Boolean else "int"
+    codes = [vote.cast(pl.Float64).to_numpy() for vote in votes]
     return Cells(side_by_side(codes[:-1]), codes[-1].copy(), kind, tuple(words))
 
 
-def _refuse_mixture(source: Table, names: list[str]) -> bool:
-    """Refuse a column of text beside columns of numbers. Return whether the columns hold numbers."""
-    numeric = set(source.numeric(names))
-    text = [name for name in names if name not in numeric]
-    filled = [name for name in numeric if source.text(name).count()]
-    if text and filled:
-        odd, kind = (text, "text") if names[-1] not in text or len(text) == 1 else (sorted(filled), "numbers")
-        row = int(source.text(odd[0]).is_not_null().arg_max() or 0)
-        raise InputError(
-            f"Column {odd[0]!r} holds {kind} ({source.text(odd[0])[row][:80]!r} on {source.place(row)}), unlike "
-            "the others. If it is not an expert, name it with --time, --series or --ignore."
-        )
-    if not text:
-        source.matrix(names)  # A stray word among numbers is no label.
-    return not text
+def _mixture(source: Table, text: list[str], numbers: list[str], target: str) -> InputError:
+    """The refusal of columns of text beside columns of numbers. It blames the likelier stranger."""
+    name, kind = (text[0], "text") if target not in text or len(text) == 1 else (numbers[0], "numbers")
+    row = int(source.text(name).is_not_null().arg_max() or 0)
+    advice = (
+        "Name the outcomes with --target."
+        if name == target
+        else "If it is not an expert, name it with --time, --series or --ignore."
+    )
+    return InputError(
+        f"Column {name!r} holds {kind} ({source.text(name)[row][:80]!r} on {source.place(row)}), "
+        f"unlike the others. {advice}"
+    )
 
 
 def _note_counters(numbers: Floats, experts: list[str]) -> None:
     first = numbers[:50]
-    counters = np.flatnonzero((np.diff(first, axis=0) == 1).all(axis=0)) if len(first) > 5 else []
-    if len(counters) and counters[-1] < len(experts):
+    counters = np.flatnonzero((np.diff(first, axis=0) == 1).all(axis=0))
+    if len(first) > 5 and len(counters) and counters[-1] < len(experts):
         names = listed(experts[counter] for counter in counters)
         note(f"{names} counts the rows but is taken as an expert. If it is not one, use --time or --ignore.")
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from hedgerow.combining.book import Book
 from hedgerow.combining.cells import cells_of
-from hedgerow.combining.inputs import array_of, confidences_of, frame_of
+from hedgerow.combining.columns import array_of
+from hedgerow.combining.inputs import confidences_of, frame_of
 from hedgerow.combining.keys import one_time, times_of
 from hedgerow.combining.table import ExpertTable, Series
 from hedgerow.experts.jobs import Rows
@@ -62,7 +63,7 @@ class Shortcut:
         self.labels = book.labels
         self._names = dict.fromkeys(book.panel.experts, nan) if book.named else None
         self._owners: dict[Any, int] = {}
-        self._owner, self._values = memoryview(stepper.owner), memoryview(stepper.values)
+        self._owner, self._values = stepper.owner.data, stepper.values.data
         self._shape, self._pack = stepper.values.shape, struct.Struct(f"{len(stepper.values)}d").pack_into
         self._codes: dict[Any, float] | None = {None: nan} if book.setup.method.votes else None
         self._confident = False
@@ -97,7 +98,10 @@ class Shortcut:
                 return False
             if codes is not None:
                 forecasts = [nan if vote != vote else codes[vote] for vote in forecasts]
-            self._pack(self._values, 0, *forecasts)
+            try:
+                self._pack(self._values, 0, *forecasts)
+            except struct.error:
+                self._pack(self._values, 0, *[nan if value is None else value for value in forecasts])
         except (KeyError, TypeError, struct.error):
             return False
         return self._confident

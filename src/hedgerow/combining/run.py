@@ -1,6 +1,6 @@
 """The result of combining a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -25,15 +25,15 @@ class Run:
 
     method: str
     panel: Panel
+    labels: Labels
+    target: str
+    notes: tuple[str, ...]
     states: States
     history: History
     shown: Integers | slice  # The input's rows, within the history.
     series_names: list[Any]
     learners: list[tuple[int, int]]  # The series and horizon of each state.
-    labels: Labels
-    notes: tuple[str, ...]
-    target: str
-    like: Any = field(default=None)  # The Narwhals frame that went in.
+    like: Any  # The Narwhals frame that went in, if one did.
 
     @property
     def loss(self) -> str:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.combining.book import Book
+from hedgerow.combining.book import LAYOUT, Book
 from hedgerow.combining.labels import Labels
 from hedgerow.experts import state
 from hedgerow.experts.jobs import Rows
 from hedgerow.experts.journal import Journal, Stamps
 from hedgerow.experts.panel import Panel
 from hedgerow.experts.setup import set_up
+from hedgerow.experts.state import padded
 from hedgerow.files.atomic import PathLike, locked
 from hedgerow.files.documents import read_document, write_document
 from hedgerow.messages import InputError
@@ -59,16 +60,17 @@ def _body_of(book: Book) -> dict[str, Any]:
     rows, states = journal.rows.take(used), book.panel.states.take(slice(len(learners)))
     held = [place for owner in learners for place in ledger.held.get(owner, ())]
     open_rows = _open_rows(rows.outcomes, held)
+    detailed = rows.take(np.flatnonzero(open_rows | (np.arange(journal.size) >= journal.first_recent)))
     arrays = {
         **states._asdict(),
         "frontiers": np.array([ledger.frontiers.get(owner, -np.inf) for owner in learners]),
         **journal.stamps.take(used)._asdict(),
         "owners": journal.owners[used],
-        "forecasts": rows.forecasts,
-        "awake": rows.awake[: 0 if (rows.awake == ~np.isnan(rows.forecasts)).all() else None],
         "outcomes": rows.outcomes,
-        "weights": rows.weights,
         "results": rows.memos[:, : state.OWN_MEMO],
+        "forecasts": detailed.forecasts,
+        "awake": detailed.awake[: 0 if (detailed.awake == ~np.isnan(detailed.forecasts)).all() else None],
+        "weights": detailed.weights,
         "memos": rows.memos[open_rows, state.OWN_MEMO :],
     }
     return {
@@ -85,6 +87,7 @@ def _body_of(book: Book) -> dict[str, Any]:
         "layout": book.layout,
         "columns": book.columns,
         "rows": journal.size,
+        "first_recent": journal.first_recent,
         "held": held,
         "arrays": {name: _encoded(array) for name, array in arrays.items()},
     }
@@ -92,56 +95,71 @@ def _body_of(book: Book) -> dict[str, Any]:
 
 def _book_of(body: dict[str, Any]) -> Book:
     book = Book(body["method"], body["loss"], body["delay"], body["options"])
-    ledger, size, experts = book.ledger, body["rows"], _names(body["experts"])
+    ledger, learners = book.ledger, len(body["learners"])
     panel = ledger.panel = Panel(set_up(book.method, book.loss, book.options, body["votes"]))
-    panel.admit(experts)
+    panel.admit(_names(body["experts"]))
     book.named, book.layout, book.columns = bool(body["named"]), dict(body["layout"]), dict(body["columns"])
     book.series = {name: code for code, name in enumerate(_names(body["series"]))}
     ledger.learners = {(series, horizon): owner for owner, (series, horizon) in enumerate(body["learners"])}
-    learners = len(body["learners"])
     _require(len(ledger.learners) == learners, "a learner is listed twice")
     _require(all(type(number) is int for key in ledger.learners for number in key), "a learner is unreadable")
     _require(all(0 <= series < len(book.series) for series, _ in ledger.learners), "a series is unknown")
-    _require(
-        book.layout.keys() == {"series", "cutoffs", "dates"} or not (book.layout or size),
-        "its layout is lost",
-    )
-
-    def array(name: str, *shape: int, dtype: type = np.float64) -> np.ndarray:
-        data = base64.b64decode(body["arrays"][name], validate=True)
-        _require(min(shape) >= 0, f"{name} has a negative length")
-        return np.frombuffer(data, np.dtype(dtype).newbyteorder("<")).astype(dtype).reshape(shape)
-
+    _require(book.layout.keys() == set(LAYOUT) or not (book.layout or body["rows"]), "its layout is lost")
     if learners:
-        tables, scalars = panel.states
+        shapes = {name: part.shape[1:] for name, part in panel.states._asdict().items()}
         panel.states = state.States(
-            array("tables", learners, *tables.shape[1:]), array("scalars", learners, scalars.shape[1])
+            *(_decoded(body, name, learners, *shape) for name, shape in shapes.items())
         )
         _require(all(np.isfinite(part).all() for part in panel.states), "its learners hold NaN or infinity")
-    ledger.frontiers = dict(enumerate(array("frontiers", learners).tolist()))
-    stamps = Stamps(
-        array("series", size, dtype=np.int64),
-        array("times", size),
-        array("cutoffs", size),
-        array("fingerprints", size, dtype=np.int64),
+    ledger.frontiers = dict(enumerate(_decoded(body, "frontiers", learners).tolist()))
+    journal = _journal_of(body, panel)
+    _require(
+        ((journal.owners >= 0) & (journal.owners < max(learners, 1))).all(), "a row's learner is unknown"
     )
-    owners, forecasts = array("owners", size, dtype=np.int64), array("forecasts", size, len(experts))
-    _require(((owners >= 0) & (owners < learners)).all(), "a row's learner is unknown")
-    _require(((stamps.series >= 0) & (stamps.series < len(book.series))).all(), "a row's series is unknown")
-    _require(np.isfinite(stamps.times + stamps.cutoffs).all(), "a time is not finite")
-    awake = array("awake", *forecasts.shape) if body["arrays"]["awake"] else 1.0 * ~np.isnan(forecasts)
-    rows = panel.rows(forecasts, awake, array("outcomes", size))._replace(
-        weights=array("weights", *forecasts.shape)
-    )
-    _require(all(type(place) is int and 0 <= place < size for place in body["held"]), "a held row is unknown")
-    open_rows = _open_rows(rows.outcomes, body["held"])
-    rows.memos[:, : state.OWN_MEMO] = array("results", size, state.OWN_MEMO)
-    rows.memos[open_rows, state.OWN_MEMO :] = array("memos", int(open_rows.sum()), panel.method.memo)
+    series = journal.stamps.series[: journal.size]
+    _require(((series >= 0) & (series < len(book.series))).all(), "a row's series is unknown")
     for place in body["held"]:
-        ledger.held.setdefault(int(owners[place]), []).append(place)
-    ledger.open(Journal(stamps, owners, rows))
-    book.labels = body["labels"] and _labels_of(body["labels"], rows)
+        ledger.held.setdefault(int(journal.owners[place]), []).append(place)
+    ledger.open(journal)
+    book.labels = body["labels"] and _labels_of(body["labels"], journal.rows.take(slice(journal.size)))
     return book
+
+
+def _journal_of(body: dict[str, Any], panel: Panel) -> Journal:
+    size, experts = body["rows"], len(panel.experts)
+    outcomes = _decoded(body, "outcomes", size)
+    _require(all(type(place) is int and 0 <= place < size for place in body["held"]), "a held row is unknown")
+    open_rows = _open_rows(outcomes, body["held"])
+    detailed = np.flatnonzero(open_rows | (np.arange(size) >= body["first_recent"]))
+    # Zeros that are never touched take no memory, so the room to grow and the old rows' cells are free.
+    room, shape = size + size // 8, (len(detailed), experts)
+    cells = [np.zeros((room, experts)) for _ in range(3)]
+    rows = Rows(
+        cells[0],
+        cells[1],
+        padded(outcomes, room),
+        cells[2],
+        np.zeros((room, state.OWN_MEMO + panel.method.memo)),
+    )
+    forecasts = rows.forecasts[detailed] = _decoded(body, "forecasts", *shape)
+    rows.awake[detailed] = (
+        _decoded(body, "awake", *shape) if body["arrays"]["awake"] else ~np.isnan(forecasts)
+    )
+    rows.weights[detailed] = _decoded(body, "weights", *shape)
+    rows.memos[:size, : state.OWN_MEMO] = _decoded(body, "results", size, state.OWN_MEMO)
+    rows.memos[:size][open_rows, state.OWN_MEMO :] = _decoded(
+        body, "memos", int(open_rows.sum()), panel.method.memo
+    )
+    stamps = Stamps(*(padded(_decoded(body, name, size), room) for name in Stamps._fields))
+    _require(np.isfinite(stamps.times).all() and np.isfinite(stamps.cutoffs).all(), "a time is not finite")
+    return Journal(stamps, padded(_decoded(body, "owners", size), room), rows, size, body["first_recent"])
+
+
+def _decoded(body: dict[str, Any], name: str, *shape: int) -> np.ndarray:
+    _require(min(shape) >= 0, f"{name} has a negative length")
+    dtype = np.dtype(np.int64 if name in ("series", "fingerprints", "owners") else np.float64)
+    data = base64.b64decode(body["arrays"][name], validate=True)
+    return np.frombuffer(data, dtype.newbyteorder("<")).astype(dtype).reshape(shape)
 
 
 def _labels_of(saved: dict[str, Any], rows: Rows) -> Labels:

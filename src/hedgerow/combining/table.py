@@ -74,8 +74,8 @@ class ExpertTable:
             and (early := self.times.times <= self.times.cutoffs).any()
         ):
             raise InputError(
-                f"The time at {self.places.row(int(early.argmax()))} is not after its cutoff, so its outcome was "
-                "known when it was forecast. A cutoff is the last time whose outcome was known."
+                f"The time at {self.places.row(int(early.argmax()))} is not after its cutoff, so its "
+                "outcome was known when it was forecast. A cutoff is the last time whose outcome was known."
             )
 
     @property

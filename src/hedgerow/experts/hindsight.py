@@ -29,6 +29,8 @@ class Hindsight:
     def scored(self) -> Integers:
         """The rows that count, with each series' together."""
         rows = np.flatnonzero(~np.isnan(self.all_rows.predictions + self.all_rows.outcomes))
+        if len(self.all_rows.awake):  # A state may have forgotten an old row's experts.
+            rows = rows[self.all_rows.awake.max(axis=1)[rows] > 0]
         return rows[np.argsort(self.all_series[rows], kind="stable")]
 
     @cached_property

@@ -67,6 +67,8 @@ class Job(NamedTuple):
 
 def run_here(job: Job) -> int:
     """Run the job and return the loop's status."""
+    if not len(job.events):
+        return loop.DONE
     compiled = loop.loop_of(METHODS[job.method])
     cells = len(job.events) * (job.rows.forecasts.shape[1] + _EVENT_CELLS)
     if cells < _THREADED_CELLS:

@@ -11,6 +11,8 @@ from hedgerow.experts.state import padded
 
 Key = tuple[int, float, float]
 
+RECENT_CELLS = 500_000
+
 
 class Stamps(NamedTuple):
     """What identifies a row, with a value a row."""
@@ -24,13 +26,13 @@ class Stamps(NamedTuple):
         return list(zip(self.series.tolist(), self.times.tolist(), self.cutoffs.tolist(), strict=True))
 
     def take(self, rows: Integers | slice) -> "Stamps":
-        return Stamps(*(part[rows] for part in self))
+        return Stamps._make(part[rows] for part in self)
 
 
 def fingerprints(forecasts: Floats, awake: Floats) -> Integers:
     """A hash of each row, which ignores the absent and so outlasts the arrival of new experts."""
     words = (forecasts + 0.0).view(np.uint64) + awake.view(np.uint64) * np.arange(
-        1, 2 * awake.shape[1], 2, np.uint64
+        1, 2 * awake.shape[1], 2, dtype=np.uint64
     )
     words += np.arange(awake.shape[1], dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for _ in range(2):
@@ -42,24 +44,41 @@ def fingerprints(forecasts: Floats, awake: Floats) -> Integers:
 class Journal:
     """The first ``size`` rows of each array are in use."""
 
-    def __init__(self, stamps: Stamps, owners: Integers, rows: Rows) -> None:
-        self.stamps, self.owners, self.rows = stamps, owners, rows
-        self.size = 0
+    def __init__(self, stamps: Stamps, owners: Integers, rows: Rows, size: int = 0, aged: int = 0) -> None:
+        self.stamps, self.owners, self.rows, self.size = stamps, owners, rows, size
+        self._aged = aged  # Rows before this have lost their cells already.
+        # A morning's run asks only about the last days, so rows are indexed as they are asked for.
         self._by_key: dict[Key, list[int]] = {}
-        self.extend(len(owners))
+        self._indexed_rows, self._indexed_since = 0, np.inf
 
     def reserve(self, size: int) -> None:
         if size > len(self.owners):
             size = max(size, 2 * len(self.owners))
-            self.stamps = Stamps(*(padded(part, size) for part in self.stamps))
+            self.stamps = Stamps._make(padded(part, size) for part in self.stamps)
             self.rows = Rows(*(padded(part, size) for part in self.rows))
             self.owners = padded(self.owners, size)
 
-    def extend(self, size: int) -> None:
-        """Take into use the rows that have been written up to ``size``."""
-        for row, key in enumerate(self.stamps.take(slice(self.size, size)).keys(), self.size):
-            self._by_key.setdefault(key, []).append(row)
-        self.size = size
+    @property
+    def first_recent(self) -> int:
+        """When saved, learned rows before this one keep their forecast and outcome but lose their cells."""
+        return max(self.size - RECENT_CELLS // max(self.rows.forecasts.shape[1], 1), self._aged)
+
+    def restore(self, places: Integers, given: Rows) -> None:
+        """Give old rows their experts' values again, from a table that repeats them."""
+        old = np.flatnonzero(places < self._aged)
+        old = old[~self.rows.awake[places[old]].any(axis=1) & ~np.isnan(self.rows.predictions[places[old]])]
+        self.rows.forecasts[places[old]] = given.forecasts[old]
+        self.rows.awake[places[old]] = given.awake[old]
+        self.rows.weights[places[old]] = np.nan  # Those are gone.
+
+    def _index(self, since: float) -> None:
+        if since < self._indexed_since:
+            self._by_key, self._indexed_rows, self._indexed_since = {}, 0, since
+        wanted = self.stamps.times[self._indexed_rows : self.size] >= self._indexed_since
+        places = self._indexed_rows + wanted.nonzero()[0]
+        for place, key in zip(places.tolist(), self.stamps.take(places).keys(), strict=True):
+            self._by_key.setdefault(key, []).append(place)
+        self._indexed_rows = self.size
 
     def widen(self, experts: int) -> None:
         forecasts, awake, outcomes, weights, memos = self.rows
@@ -73,9 +92,10 @@ class Journal:
         A ``table`` may state rows again with other values. Calls that bring one row each cannot be
         told from rows that tie, so other values make a new row there, unless they bring an outcome.
         """
+        self._index(stamps.times.min())
         places = [-1] * len(outcomes)
         groups: dict[Key, list[int]] = defaultdict(list)
-        for row, key in enumerate(stamps.keys()):
+        for row, key in enumerate(stamps.keys() if self._by_key else ()):
             if key in self._by_key:
                 groups[key].append(row)
         tied = {}

@@ -14,7 +14,7 @@ from hedgerow.experts.jobs import Rows, Spread
 from hedgerow.experts.journal import Journal, Stamps, fingerprints
 from hedgerow.experts.panel import Panel, Places
 from hedgerow.experts.state import States
-from hedgerow.experts.timing import Calendar, Timing, schedule
+from hedgerow.experts.timing import Calendar, Calendars, Timing, schedule
 
 
 class Receipt(NamedTuple):
@@ -38,10 +38,7 @@ class Ledger:
 
     def open(self, journal: Journal) -> None:
         self.journal = journal
-        # Delays count a series' distinct times; horizons count those of a series and cutoff.
-        self._calendars: dict[tuple[int, float], Calendar] = defaultdict(Calendar)
-        for calendar in self._propose(journal.stamps.take(slice(journal.size)))[1]:
-            calendar.keep()
+        self._calendars = Calendars(*journal.stamps.take(slice(journal.size))[:3])
 
     def learner(self, series: int, horizon: int = 0) -> int:
         owner = self.learners.setdefault((series, horizon), len(self.learners))
@@ -92,7 +89,9 @@ class Ledger:
             too_late = self._advance(work, stamps.take(active), cutoffs is not None, taken, naming, spread)
         for column, values in zip(journal.stamps, stamps, strict=True):
             column[places] = values
-        journal.extend(size)
+        journal.size = size
+        if table:
+            journal.restore(places, given)
         return Receipt(places, revised, too_late)
 
     def _advance(
@@ -154,7 +153,7 @@ class Ledger:
         learned, left = learned[counts[learned]], left[counts[left]]
         # Lessons are in order of time, so the last of each learner's stays in the dictionary.
         for owner, time in dict(zip(owners[learned].tolist(), times[learned].tolist(), strict=True)).items():
-            self.frontiers[owner] = max(time, self.frontiers.get(owner, time))
+            self.frontiers[owner] = max(time, self.frontiers.get(owner, -np.inf))
         self.held.update({owner: [] for owner in learners})
         for owner, place in zip(owners[left].tolist(), places[left].tolist(), strict=True):
             self.held[owner].append(place)

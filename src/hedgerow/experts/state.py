@@ -63,7 +63,7 @@ class Lesson(NamedTuple):
     replayed: Floats
 
 
-def padded(array: Floats, length: int) -> Floats:
+def padded(array: np.ndarray, length: int) -> np.ndarray:
     """A longer copy, filled up with zeros."""
     longer = np.zeros((length, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array

@@ -24,7 +24,9 @@ class Stepper:
         self.rows = panel.rows(np.zeros(shape), np.ones(shape), np.zeros(1))
         self.values, self.awake = self.rows.forecasts[0], self.rows.awake[0]
         self.owner = np.zeros(1, np.int64)
-        self._outcome, self._memo = memoryview(self.rows.outcomes), memoryview(self.rows.memos[0])
+        # A buffer reads and writes one number several times faster than an array does.
+        self._outcome: Any = self.rows.outcomes.data
+        self._memo: Any = self.rows.memos[0].data
         arguments = Job(
             panel.method.name, panel.setup.settings, _FORECAST, self.owner, self.rows, states
         ).arguments()
@@ -40,7 +42,7 @@ class Stepper:
             raise self.panel.refusal(stop, self.rows, THIS_ROUND)
         return self._memo[0]
 
-    def learn(self, outcome: float) -> None:
+    def learn(self, outcome: Any) -> None:
         self._outcome[0] = outcome
         if stop := self._loop(*self._step):
             raise self.panel.refusal(stop, self.rows, THIS_ROUND)

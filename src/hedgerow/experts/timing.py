@@ -1,6 +1,6 @@
 """Who may know which outcome when: the order of forecasts and lessons that has no look-ahead."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -29,9 +29,8 @@ def time_table(
         keys, owners = np.unique(series * span + horizons, return_inverse=True)
         return Timing(owners, times, cutoffs, order), [divmod(key, span) for key in keys.tolist()]
     steps, order = _ranks(np.arange(len(series), dtype=float) if times is None else times, series)
-    return Timing(series, steps * 1.0, steps - (1.0 + delay), order), [
-        (one, 0) for one in range(series.max() + 1)
-    ]
+    known = steps.astype(float)
+    return Timing(series, known, known - (1 + delay), order), [(one, 0) for one in range(series.max() + 1)]
 
 
 def schedule(timing: Timing, issue: Integers | None = None) -> tuple[Integers, Integers]:
@@ -104,8 +103,8 @@ def _ranks(times: Floats, *groups: np.ndarray) -> tuple[Integers, Integers]:
 class Calendar:
     """The distinct times of a growing group of rows. New times wait until they are kept."""
 
-    def __init__(self) -> None:
-        self._times: list[float] = []
+    def __init__(self, times: list[float]) -> None:
+        self._times = times
         self._start = 0
         self._tail: list[float] = []
 
@@ -124,3 +123,19 @@ class Calendar:
 
     def keep(self) -> None:
         self._times[self._start :] = self._tail
+
+
+class Calendars(dict[tuple[int, float], Calendar]):
+    """By series and cutoff: a delay counts a series' times, and a horizon those of one cutoff too.
+
+    Each is made from the rows given here when it is first asked for.
+    """
+
+    def __init__(self, series: Integers, times: Floats, cutoffs: Floats) -> None:
+        order = _order(cutoffs, series)
+        self._series, self._times, self._cutoffs = series[order], times[order], cutoffs[order]
+
+    def __missing__(self, key: tuple[int, float]) -> Calendar:
+        ends = bisect_left(self._series, key[0]), bisect_right(self._series, key[0])
+        rows = slice(bisect_left(self._cutoffs, key[1], *ends), bisect_right(self._cutoffs, key[1], *ends))
+        return self.setdefault(key, Calendar(sorted(set(self._times[rows].tolist()))))

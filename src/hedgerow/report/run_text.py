@@ -47,7 +47,7 @@ def figure_up(bound: float) -> str:
 def verdict(run: "Run") -> str:
     """One sentence on whether combining helped."""
     if not len(run.hindsight.scored):
-        return "No row has both a forecast and an outcome yet, so it is too early to say whether combining helps."
+        return "No forecast has its outcome yet, so it is too early to say whether combining helps."
     votes = run.panel.method.votes
     plain, measure = float(run.hindsight.mean.mean()), run.panel.setup.loss.words
     subject, rival = (
@@ -57,8 +57,9 @@ def verdict(run: "Run") -> str:
     )
     best = float(run.hindsight.expert_totals.min(axis=1).sum()) / len(run.hindsight.scored)
     return (
-        f"Combining {'helped' if run.helped else 'did not help'}: {subject} is {_against(run.mean_loss, plain)} "
-        f"{rival}, and {_against(run.mean_loss, best)} the best expert's in hindsight."
+        f"Combining {'helped' if run.helped else 'did not help'}: {subject} is "
+        f"{_against(run.mean_loss, plain)} {rival}, "
+        f"and {_against(run.mean_loss, best)} the best expert's in hindsight."
     )
 
 

@@ -7,7 +7,7 @@ against an expert is at most the guard's against ML-Poly plus ML-Poly's against 
 
 import numpy as np
 
-from hedgerow.bounds.regret import exponential_regret, ml_poly_regret
+from hedgerow.bounds.regret import exponential_regret
 from hedgerow.compiled import leaf
 from hedgerow.experts import state
 from hedgerow.experts.arithmetic import Floats, larger, middle, normalise, smaller

@@ -53,8 +53,8 @@ def table(seed):
 
 
 @st.composite
-def conditions(draw, data):
-    place = draw(st.integers(0, data.n_columns - 1))
+def conditions(draw, data, columns=None):
+    place = draw(st.sampled_from(columns or range(data.n_columns)))
     column = data.column(place)
     tests = {Kind.BOOLEAN: [Test.TRUE, Test.FALSE], Kind.CATEGORY: [Test.IN, Test.NOT_IN]}
     test = draw(

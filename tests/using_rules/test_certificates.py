@@ -71,7 +71,7 @@ def test_the_true_error_stays_within_the_bound(name):
     assert max(failure_rates(name, 40)) <= 0.05
 
 
-@pytest.mark.parametrize("name", ["few rows and many columns", "memorised noise"])
+@pytest.mark.parametrize("name", ["identifiers", "memorised noise"])
 def test_the_same_simulation_fails_without_the_cost(name, monkeypatch):
     monkeypatch.setattr(Code, "cost", lambda *_: 0.0)
     assert failure_rates(name, 40)[0] > 0.05

@@ -119,6 +119,13 @@ def test_huge_integers_keep_their_last_digit(command):
     assert command("verify", "model.json", "huge.parquet", "--json").json["errors"] == 0
 
 
+def test_a_float32_on_the_threshold_stays_there_when_saved_as_text(command):
+    frame = pd.DataFrame({"dose": np.float32([0.5, 0.7, 0.9] * 40), "y": [0, 0, 1] * 40})
+    RuleClassifier().fit(frame[["dose"]], frame["y"]).save("model.json")
+    frame.to_csv("doses.csv", index=False)
+    assert command("verify", "model.json", "doses.csv", "--json").json["errors"] == 0
+
+
 def test_names_are_never_patterns(command):
     loans(600, 0).rename({"id": "^i$", "income": "*", "branch": "^b$", "fate": "^f$"}).write_csv("odd.csv")
     assert (

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hedgerow.messages import InputError
 from hedgerow.rules import cells, tidy
@@ -8,7 +9,7 @@ from hedgerow.rules.dataset import Column, Columns, Kind
 from hedgerow.rules.rule import Condition, Line, Rule, Test
 from hedgerow.rules.tally import Tally
 from hedgerow.rules.target import Target
-from tests.using_rules.drawn import cases, model_of, slow_predictions, table
+from tests.using_rules.drawn import cases, conditions, model_of, slow_predictions, table
 
 
 def categories(*values):
@@ -25,6 +26,21 @@ def test_a_rule_and_its_merged_form_agree_with_a_slow_reading_on_new_rows(case):
     assert rule.predict(new).tolist() == merged.predict(new).tolist() == slow_predictions(rule, new)
     assert merged.size <= rule.size
     assert all(len(set(line.conditions)) == len(line.conditions) for line in merged.lines)
+
+
+@given(st.data())
+def test_joining_lines_of_one_class_changes_no_prediction(drawing):
+    data = table(0)
+    pool = st.sampled_from(drawing.draw(st.lists(conditions(data, columns=[2, 5]), min_size=3, max_size=5)))
+    line = st.builds(Line, st.lists(pool, min_size=1, max_size=2).map(tuple), st.just(1))
+    rule = Rule("list", tuple(drawing.draw(st.lists(line, min_size=3, max_size=8))), 0)
+    assert tidy.merged(rule).predict(table(1)).tolist() == slow_predictions(rule, table(1))
+
+
+def test_an_or_keeps_the_looser_threshold_and_each_test_once():
+    tests = [(Test.AT_MOST, (3,)), (Test.ABOVE, (9,)), (Test.AT_MOST, (5,)), (Test.ABOVE, (7,))]
+    lines = [Line((Condition(0, "x", *test),), 1) for test in [*tests, (Test.MISSING,), (Test.MISSING,)]]
+    assert tidy.merged(Rule("or", tuple(lines), 0)).lines == (lines[2], lines[3], lines[4])
 
 
 @given(cases())

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from hedgerow import RuleClassifier
 from hedgerow.files.documents import write_document
 from hedgerow.files.models import KIND, load_model, save_model
 from hedgerow.messages import InputError
@@ -56,7 +57,7 @@ def places(value, path=()):
 
 def test_no_forged_field_becomes_code_or_a_traceback(tmp_path):
     payload = '\');raise SystemExit#\nraise SystemExit\n"""'
-    forgeries = [payload, None, -1, 10**400, 0.5, [], {}, [payload], {"date": payload}]
+    forgeries = [payload, None, -1, 10**400, 0.5, [], {}, [payload], {"date": payload}, "\ud800"]
     random, opened = np.random.default_rng(0), 0
     for *parents, last in list(places(json.loads(FIXTURE.read_text())["body"]))[1:]:
         for forgery in [payload, forgeries[random.integers(1, len(forgeries))]]:
@@ -69,9 +70,23 @@ def test_no_forged_field_becomes_code_or_a_traceback(tmp_path):
                 model, namespace = load_model(tmp_path / "forged.json"), {}
                 exec(to_python(model.rule), namespace)
                 assert namespace["predict"](dict.fromkeys(model.rule.kinds)) in model.rule.classes
-                assert "Certificate" in model_text(model)
+                assert b"Certificate" in model_text(model).encode()
                 opened += 1
     assert opened > 20
+
+
+def test_dates_as_labels_reach_the_output(command, tmp_path):
+    flags = np.arange(40)[:, None] % 2
+    RuleClassifier().fit(flags, np.datetime64("2020-01-01") + flags[:, 0]).save(tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("x0\n1\n")
+    assert "\n2020-01-02," in command("predict", tmp_path / "model.json", tmp_path / "new.csv").out
+
+
+def test_a_model_that_could_not_be_read_back_is_not_saved(tmp_path):
+    flags = np.arange(40)[:, None] % 2
+    with pytest.raises(InputError, match="not saved"):
+        RuleClassifier().fit(flags, np.array(["whole", "\ud800"])[flags[:, 0]]).save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
 
 
 class Trap:

@@ -45,9 +45,10 @@ def predict(
     saved = load_model(model)
     decided = decide_rows(saved, table, reading, keep=keep, assume_absent=assume_absent)
     rule = saved.rule
+    labels = [label if isinstance(label, int | float) else str(label) for label in rule.classes]
     by_line = pl.DataFrame(
         {
-            "prediction": pl.Series([rule.classes[label] for label in rule.labels], strict=False),
+            "prediction": pl.Series(labels, strict=False).gather(rule.labels),
             "line": range(1, len(rule.labels) + 1),
             "confidence": rule.probabilities[range(len(rule.labels)), rule.labels].round(6),
         }

@@ -24,7 +24,12 @@ def save_model(model: RuleModel, path: PathLike) -> None:
     """Write a model as JSON, whole or not at all."""
     body = asdict(model)
     body["certificate"]["class_error_bounds"] = list(model.certificate.class_error_bounds.values())
-    write_document(path, KIND, VERSION, _written(body))
+    body = _written(body)
+    try:
+        _model(body)
+    except ValueError as error:
+        raise InputError(f"This model could not be read back, so it is not saved: {error}.") from None
+    write_document(path, KIND, VERSION, body)
 
 
 def load_model(path: PathLike) -> RuleModel:
@@ -56,7 +61,8 @@ def _written(value: Any) -> Any:
 
 def _value(saved: Any) -> Any:
     if not isinstance(saved, dict):
-        return _checked(saved, str, bool, int, float)
+        _require(not isinstance(saved, int) or abs(saved) < 2**127, "a number is out of range")
+        return _text(saved) if isinstance(saved, str) else _checked(saved, bool, int, float)
     if "infinity" in saved:
         return math.copysign(math.inf, saved["infinity"])
     date = np.datetime64(_checked(saved["date"], str))
@@ -155,7 +161,7 @@ def _all(saved: Any, read: Any, length: int | None = None) -> tuple:
 
 
 def _text(saved: Any) -> str:
-    return _checked(saved, str)
+    return _checked(saved, str).encode().decode()  # JSON can spell half a character, which UTF-8 cannot.
 
 
 def _count(saved: Any) -> int:

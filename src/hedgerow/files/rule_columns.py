@@ -2,6 +2,7 @@
 
 from unicodedata import normalize
 
+import numpy as np
 import polars as pl
 
 from hedgerow.files.tables import Table
@@ -10,6 +11,7 @@ from hedgerow.rules.model import RuleModel
 from hedgerow.rules.rule import Test
 
 ALWAYS_MISSING = ("", "?")
+_SHORT_DIGITS = 14  # A longer number that a float32 holds exactly did not get so by chance.
 
 
 def rule_columns(table: Table, model: RuleModel) -> pl.DataFrame:
@@ -37,7 +39,18 @@ def _column(table: Table, model: RuleModel, name: str) -> pl.Series:
         others = (numbers.cast(pl.Float64) != 0) & (numbers.cast(pl.Float64) != 1)
         if others.any():
             note(f"{_first(table, name, others)} is neither true (1) nor false (0), so it fails both tests.")
-    return numbers
+    return _as_float32(numbers, [value for condition in conditions for value in condition.values])
+
+
+def _as_float32(numbers: pl.Series, thresholds: list[float]) -> pl.Series:
+    """The float32 0.699999988... is saved as 0.7, which must not carry a row across that very threshold."""
+    with np.errstate(over="ignore"):
+        narrow = [
+            t for t in thresholds if len(repr(t)) > _SHORT_DIGITS and float(np.float32(t)) == t != int(t)
+        ]
+    if not narrow or numbers.dtype != pl.Float64:
+        return numbers
+    return numbers.replace({float(str(np.float32(threshold))): threshold for threshold in narrow})
 
 
 def _dates(table: Table, name: str, known_format: str | None) -> pl.Series:

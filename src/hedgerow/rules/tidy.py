@@ -6,6 +6,7 @@ from itertools import groupby
 
 from hedgerow.rules.rule import Condition, Line, Rule, Test
 
+_JOINABLE = {Test.AT_MOST, Test.ABOVE, Test.IN}
 _NEED_A_VALUE = {Test.AT_MOST, Test.ABOVE, Test.IN, Test.TRUE, Test.FALSE}
 
 
@@ -15,7 +16,7 @@ def merged(rule: Rule) -> Rule:
     always = next((place for place, line in enumerate(lines) if not line.conditions), None)
     default = rule.default if always is None else lines[always].label
     runs = groupby(lines[:always], key=lambda line: line.label)
-    return Rule(rule.form, tuple(line for _, run in runs for line in _merged_lines(run)), default)
+    return Rule(rule.form, tuple(line for _, run in runs for line in _merged_lines(list(run))), default)
 
 
 def pruned(rule: Rule, errors: Callable[[Rule], float]) -> Rule:
@@ -81,32 +82,35 @@ def _merged_column(conditions: list[Condition]) -> list[Condition]:
     return [replace(conditions[0], test=test, values=kept[test]) for test in order]
 
 
-def _merged_lines(same_class: Iterable[Line]) -> list[Line]:
-    """Join neighbouring lines of one class that differ only in the members of one set."""
+def _merged_lines(same_class: list[Line]) -> list[Line]:
+    """Join neighbouring lines of one class that differ only in one set or one threshold."""
+    if len(same_class) == 1:
+        return same_class
     kept: list[Line] = []
+    place_of: dict[tuple, int] = {}
     for line in same_class:
-        for place, earlier in enumerate(kept):
-            if joined := _joined(earlier, line):
-                kept[place] = joined
+        for shape, theirs in _shapes(line).items():
+            earlier = kept[place_of[shape]] if shape in place_of else None
+            if earlier and (ours := _shapes(earlier).get(shape)):  # An earlier join may have changed it.
+                conditions = tuple(_either(c, theirs) if c == ours else c for c in earlier.conditions)
+                kept[place_of[shape]] = Line(conditions, line.label)
                 break
         else:
+            place_of |= dict.fromkeys(_shapes(line), len(kept))
             kept.append(line)
     return kept
 
 
-def _joined(first: Line, second: Line) -> Line | None:
-    ours, theirs = set(first.conditions), set(second.conditions)
-    if ours <= theirs:
-        return first
-    if len(ours - theirs) != 1 or len(theirs - ours) != 1:
-        return None
-    (one,), (other,) = ours - theirs, theirs - ours
-    if one.column != other.column or not one.test == other.test == Test.IN:
-        return None
-    union = replace(one, values=_in_order({*one.values, *other.values}))
-    return Line(
-        tuple(union if condition == one else condition for condition in first.conditions), first.label
-    )
+def _shapes(line: Line) -> dict[tuple, Condition]:
+    """For each condition, what another line must share to be joined to this one there."""
+    whole = frozenset(line.conditions)
+    return {(whole - {c}, replace(c, values=()) if c.test in _JOINABLE else c): c for c in line.conditions}
+
+
+def _either(one: Condition, other: Condition) -> Condition:
+    if one.test == Test.IN:
+        return replace(one, values=_in_order({*one.values, *other.values}))
+    return (min if one.test == Test.ABOVE else max)(one, other, key=lambda condition: condition.values)
 
 
 def _in_order(members: Iterable) -> tuple:

@@ -16,7 +16,7 @@ from hedgerow.files.presence.matrix import Matrix, open_matrix
 from hedgerow.files.presence.repeats import refuse_repeats
 from hedgerow.files.presence.vocabulary import keys_of
 from hedgerow.files.reading import Reading
-from hedgerow.files.store import Block, Store, is_store, write_store
+from hedgerow.files.store import Block, Store, is_store, open_store, write_store
 from hedgerow.messages import InputError
 
 _TEXT_SUFFIXES = {".rtab", ".csv", ".tsv", ".txt", ".gz", ".fa", ".fasta", ".fna"}
@@ -92,7 +92,8 @@ def _save(matrix: Matrix, path: Path) -> Store:
             f"{path} looks like data, not a store, and would be overwritten. Choose another name."
         )
     with replacing(path) as draft, draft.open("w+b") as file:
-        return _write(matrix, file, path.absolute())
+        _write(matrix, file, path.absolute())
+    return open_store(path)
 
 
 def _write(matrix: Matrix, file: IO[bytes], path: Path | None) -> Store:

@@ -102,7 +102,8 @@ def _learn_classically(
     if covers[positive].stuck:
         notes.append(
             f"The labels are not a {'conjunction' if options.form == 'and' else 'disjunction'} of these "
-            "columns: no further condition helps, so some rows stay wrong. The method 'search' tolerates noise."
+            "columns: no further condition helps, so some rows stay wrong. "
+            "The method 'search' tolerates noise."
         )
     sizes = range(min(len(conditions), _MOST_SIZES) if options.method == "greedy-cover" else 0)
     return Learned(

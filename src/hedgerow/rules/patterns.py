@@ -109,7 +109,7 @@ def _choose_tests(
 
 
 def _pack_table(data: Dataset, columns: Rows, tests: Tests) -> tuple[Words, Words]:
-    """The patterns of the tests, and each column's rows that have a value. It goes a cached tile at a time."""
+    """The tests' patterns, and each column's rows that have a value. It goes a cached tile at a time."""
     words, present = (np.empty((len(part), width_of(data.n_rows)), np.uint64) for part in (tests, columns))
     by_rows = isinstance(data, Dense) and not data.matrix.flags.f_contiguous
     height = min(data.n_rows, _TILE_ROWS) if by_rows else data.n_rows

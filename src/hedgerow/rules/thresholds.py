@@ -47,7 +47,7 @@ def fences(values: Floats, rows: NDArray[np.bool_]) -> Floats:
 
 @kernel
 def _cut(ordered: Floats, weights: Floats, shares: Floats, step: float, cuts: Floats) -> None:
-    """Cut where the mean of two shares passes the next of ``shares``: of the rows, and of the distinct values.
+    """Cut where the mean of two shares, of the rows and of the distinct values, passes one of ``shares``.
 
     The second keeps ties from collapsing the grid. A value that fills a whole step is cut on both sides.
     """

@@ -10,11 +10,17 @@ import numpy as np
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.search import moves as ways
 from hedgerow.rules.search.moves import Draft, Move, size_of
-from hedgerow.rules.search.shortlist import Shortlist, T
+from hedgerow.rules.search.shortlist import Shortlist
 from hedgerow.rules.search.space import AND, LIST
 
 _SAME = 1e-6
-_FRESH, _POLISHED, _DONE = range(3)
+_WIDTH = 4
+_SIZES_PER_NARROWING = 6
+_PRICES_BEHIND = 4
+_WORK_AT_EASE = 1 << 33
+_LONG_PATTERN = 1 << 11
+_MOVES_IN_A_HURRY = 7
+_FRESH, _DONE = 0, 2  # In between, a draft has been polished but not yet grown.
 
 
 @dataclass
@@ -31,11 +37,12 @@ class Entry:
 class Beam:
     """A shelf of drafts for each size. In an ``and`` or ``or`` rule, each positive class has its own."""
 
-    def __init__(self, shortlist: Shortlist, positives: Sequence[int], most: int, width: int) -> None:
-        self.shortlist, self._most, self._width = shortlist, most, width
+    def __init__(self, shortlist: Shortlist, positives: Sequence[int], most: int) -> None:
+        self.shortlist, self._most = shortlist, most
         self._form = shortlist.space.form
         self._groups = [0] if self._form == LIST else positives
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+        self.trifle = max(1.0, shortlist.space.least_prices.max() / 10)
         self.offer(((~0,),))
 
     def by_size(self) -> list[Entry]:
@@ -56,9 +63,9 @@ class Beam:
         entry = Entry(*self.shortlist.assess(draft), size_of(draft))
         shelf = self._shelf(entry.draft, entry.size)
         if self._admits(shelf, entry.size, entry.score):
-            if any(other.stage == _DONE and other.score < entry.score + T["eps"] for other in shelf):
-                if sum(other.stage == _DONE for other in shelf) >= self._room(entry.size):
-                    entry.stage = _DONE
+            explored = [other.score for other in shelf if other.stage == _DONE]
+            if len(explored) >= self._room(entry.size) and explored[0] < entry.score + self.trifle:
+                entry.stage = _DONE
             insort(shelf, entry, key=lambda entry: entry.score)
             del shelf[self._room(entry.size) :]
 
@@ -67,20 +74,22 @@ class Beam:
         for entry in entries:
             entry.stage = _FRESH
 
-    def settle(self, below: int) -> None:
-        """Try moves until no promising draft with fewer than ``below`` literals has any left."""
-        while (entry := self.next_entry()) and entry.size < below:
+    def settle(self, longest: int) -> None:
+        """Try moves until no promising draft with up to ``longest`` literals has any left."""
+        while (entry := self.next_entry()) and entry.size <= longest:
             entry.stage += 1
-            if entry.stage == _POLISHED:
-                self.try_moves([*ways.swaps(entry.draft), *ways.rearrangements(entry.draft, self._form)])
-            else:
+            if entry.stage == _DONE:
                 self.try_moves(self.growths(entry))
+            elif not self._hurried:
+                self.try_moves([*ways.swaps(entry.draft), *ways.rearrangements(entry.draft, self._form)])
 
     def growths(self, entry: Entry) -> list[Move]:
         """The moves that make a draft longer."""
         if entry.size >= self._most:
             return []
         if self._form == LIST:
+            if self._hurried:
+                return [*ways.insertions(entry.draft, entry.counts)][-_MOVES_IN_A_HURRY:]
             return [*ways.additions(entry.draft), *ways.insertions(entry.draft, entry.counts)]
         return [
             *(
@@ -107,7 +116,12 @@ class Beam:
                 self.offer(moves[move].filled(literals[move, criterion, :added].tolist()))
 
     def _room(self, size: int) -> int:
-        return max(T["w1"], self._width - size // T["taper"])
+        return 1 if self._hurried else max(1, _WIDTH - size // _SIZES_PER_NARROWING)
+
+    @property
+    def _hurried(self) -> bool:
+        """Whether so much work has been done that the rest of the search should be plainly greedy."""
+        return self.shortlist.work > _WORK_AT_EASE * (1 + self.shortlist.space.planes.size / _LONG_PATTERN)
 
     def _bar(self, shelf: list[Entry], size: int) -> float:
         return shelf[-1].score - _SAME if len(shelf) >= self._room(size) else np.inf
@@ -125,7 +139,7 @@ class Beam:
         """The shortest draft with moves left that is not far behind the best of its size or less."""
         space = self.shortlist.space
         price = space.prices.reshape(-1, 2).min(axis=1).mean() if len(space.prices) else 0
-        margin = max(T["margin"] * price, 1.5 * space.least_prices.max())
+        margin = max(_PRICES_BEHIND * price, 1.5 * space.least_prices.max())
         best = np.inf
         for _, shelf in sorted(self._shelves.items()):
             if shelf:

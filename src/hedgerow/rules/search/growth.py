@@ -83,7 +83,7 @@ def grow(
                     break
                 if step or not criterion:
                     count(space.words, masks[current], space.weights, good, bad)
-                literal = _pick(good, bad, goods, bads, space.prices, criterion, space.tune[4])
+                literal = _pick(good, bad, goods, bads, space.prices, criterion)
                 if literal < 0:
                     break
                 blanks[step] = literals[move, criterion, step] = literal
@@ -113,17 +113,15 @@ def _weigh(masks: Words, weights: Floats) -> tuple[float, float]:
 
 
 @leaf
-def _pick(
-    good: Floats, bad: Floats, goods: float, bads: float, prices: Floats, criterion: int, pw: float
-) -> int:
-    """The best literal that raises the share of good rows, or -1."""
+def _pick(good: Floats, bad: Floats, goods: float, bads: float, prices: Floats, criterion: int) -> int:
+    """The best literal that raises the share of good rows, or -1. Each merit is roughly in nats."""
     rows = goods + bads
     best, chosen = -np.inf, -1
     unsplit = _entropy(goods, bads)
     for pattern in range(len(good)):
         lead = good[pattern] * bads - bad[pattern] * goods
         literal = 2 * pattern + (lead < 0)
-        price = pw * prices[literal]
+        price = prices[literal] / 2
         if criterion == INFORMATION:
             size = good[pattern] + bad[pattern]
             # Chi-squared is at least the information, and needs no logarithm.

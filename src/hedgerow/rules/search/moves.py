@@ -13,9 +13,10 @@ Draft = tuple[tuple[int, ...], ...]
 """A rule in the making: for each line, its literals and then ``~label``. The last line is the default."""
 
 LONGEST_NEW_LINE = 6
-_MOST_PLACES = 8
-_CLASSES_AT_THE_END = 6
-_CLASSES_ELSEWHERE = 2
+_MOST_PLACES = 16
+_MOST_NEW_PLACES = 8
+_CLASSES_AT_AN_END = 6
+_CLASSES_IN_BETWEEN = 2
 
 
 class Move(NamedTuple):
@@ -34,6 +35,11 @@ class Move(NamedTuple):
 def size_of(draft: Draft) -> int:
     """How many literals a draft has."""
     return sum(map(len, draft)) - len(draft)
+
+
+def without(draft: Draft, place: int, literal: int) -> Draft:
+    """The draft without one literal of one line, both given by position."""
+    return _replaced(draft, place, draft[place][:literal] + draft[place][literal + 1 :])
 
 
 def tokens_of(draft: Draft) -> Tokens:
@@ -56,19 +62,19 @@ def encode(moves: Sequence[Move]) -> tuple[Tokens, Tokens]:
 
 def swaps(draft: Draft) -> Iterator[Move]:
     """Replace one literal by the best that could stand in its place."""
-    for place, line in enumerate(draft[:-1]):
-        for literal in range(len(line) - 1):
-            yield Move(_replaced(draft, place, line[:literal] + line[literal + 1 :]), place, 1)
+    for place in _places(draft, len(draft) - 1):
+        for literal in range(len(draft[place]) - 1):
+            yield Move(without(draft, place, literal), place, 1)
 
 
 def rearrangements(draft: Draft, form: int) -> Iterator[Move]:
-    """Drop a literal or a line, move a line down or to the top, or turn the last test round."""
+    """Drop a literal or a line, move a line, or turn the last test round."""
     last = len(draft) - 1
-    for place, line in enumerate(draft[:-1]):
-        others = draft[:place] + draft[place + 1 :]
+    for place in _places(draft, last):
+        line, others = draft[place], draft[:place] + draft[place + 1 :]
         yield Move(others)
         for literal in range(len(line) - 1 if len(line) > 2 else 0):
-            yield Move(_replaced(draft, place, line[:literal] + line[literal + 1 :]))
+            yield Move(without(draft, place, literal))
         for target in sorted({0, place + 1, last - 1} - {place, last}) if form == LIST else ():
             yield Move((*others[:target], line, *others[target:]))
     if form == LIST and last and len(draft[-2]) == 2:
@@ -78,10 +84,10 @@ def rearrangements(draft: Draft, form: int) -> Iterator[Move]:
 
 def additions(draft: Draft) -> Iterator[Move]:
     """Narrow a line by one more literal, or two."""
-    for place in range(len(draft) - 1):
+    for place in _places(draft, len(draft) - 1):
         yield Move(draft, place, 2)
-        if place == len(draft) - 2 and len(draft) > 2:
-            yield Move(draft, place, 1, afresh=True)
+    if len(draft) > 2:
+        yield Move(draft, len(draft) - 2, 1, afresh=True)
 
 
 def first_lines(totals: Floats, form: int, positives: Sequence[int]) -> Iterator[Move]:
@@ -98,22 +104,26 @@ def insertions(draft: Draft, counts: Floats) -> Iterator[Move]:
     wrong = counts.copy()
     wrong[np.arange(last + 1), [~line[-1] for line in draft]] = 0
     wrong = wrong[::-1].cumsum(axis=0)[::-1]
-    worst = np.argsort(-wrong, axis=1, kind="stable")[:, :_CLASSES_AT_THE_END].tolist()
-    stride, turn = -(-len(draft) // _MOST_PLACES), size_of(draft)
-    for place in range(last + 1):
-        if place in (0, last) or (place + turn) % stride == 0:
-            for label in worst[place][: None if place in (0, last) else _CLASSES_ELSEWHERE]:
-                if wrong[place, label]:
-                    yield Move((*draft[:place], (~label,), *draft[place:]), place, LONGEST_NEW_LINE)
-    for label in {~draft[-1][0], *worst[last] * (counts.shape[1] > 2)} if wrong[last].any() else ():
-        if counts[last, label]:
-            yield Move((*draft[:-1], (~label,), draft[-1]), last, LONGEST_NEW_LINE, afresh=True)
+    worst = np.argsort(-wrong, axis=1, kind="stable")[:, :_CLASSES_AT_AN_END].tolist()
+    for place in _places(draft, last + 1, _MOST_NEW_PLACES):
+        for label in worst[place][: None if place in (0, last) else _CLASSES_IN_BETWEEN]:
+            if wrong[place, label]:
+                yield Move((*draft[:place], (~label,), *draft[place:]), place, LONGEST_NEW_LINE)
+    # For any other class than the default, a last line starts afresh anyway.
+    if wrong[last].any():
+        yield Move((*draft, draft[-1]), last, LONGEST_NEW_LINE, afresh=True)
 
 
 def pairs(draft: Draft, literals: Sequence[int], label: int) -> Iterator[Move]:
     """Start a last line with each literal and its best partner. This finds what no single test shows."""
     for literal in literals:
         yield Move((*draft[:-1], (literal, ~label), draft[-1]), len(draft) - 1, 1, afresh=True)
+
+
+def _places(draft: Draft, count: int, most: int = _MOST_PLACES) -> list[int]:
+    """Which of the first ``count`` places to work on. Between the ends of a long list they take turns."""
+    stride, turn = -(-len(draft) // most), size_of(draft)
+    return [place for place in range(count) if place in (0, count - 1) or (place + turn) % stride == 0]
 
 
 def _replaced(draft: Draft, place: int, line: tuple[int, ...]) -> Draft:

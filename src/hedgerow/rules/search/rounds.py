@@ -10,13 +10,13 @@ from hedgerow.rules.labels import Labels
 from hedgerow.rules.options import RuleOptions
 from hedgerow.rules.rule import Rule
 from hedgerow.rules.scan import Questions
-from hedgerow.rules.search.beam import Beam, Entry
+from hedgerow.rules.search.beam import Beam
 from hedgerow.rules.search.moves import Move, pairs, swaps
 from hedgerow.rules.search.sharpen import Sharpener
-from hedgerow.rules.search.shortlist import Shortlist, T
+from hedgerow.rules.search.shortlist import Shortlist
 from hedgerow.rules.search.space import LIST, OR
-from hedgerow.rules.thresholds import MANY_ROWS
 
+_USUAL_MOST = 32
 _MOST_ROUNDS = 48
 _FIRST_STAGE = 4
 _KEPT_BY_A_RANKING = 32
@@ -31,52 +31,50 @@ _PAIR_WORDS = 1 << 27
 def search(
     candidates: Candidates, labels: Labels, options: RuleOptions, positives: Sequence[int]
 ) -> tuple[Rule, list[Rule]]:
-    """The rule with the best score, and the best found of each size."""
-    shortlist = Shortlist(candidates, labels, options.form)
+    """The rule with the best score, and the best found of each size up to a little beyond it."""
     most = options.max_conditions
     if most is None:
-        most = min(128, max(T["cap"], 4 * len(labels.totals)))
-    beam, sharpener = Beam(shortlist, positives, most, T["width"]), Sharpener(shortlist)
+        most = min(2 * _USUAL_MOST, max(_USUAL_MOST, 4 * len(labels.totals)))
+    shortlist = Shortlist(candidates, labels, options.form)
+    beam, sharpener = Beam(shortlist, positives, most), Sharpener(shortlist)
+    _run_rounds(beam, sharpener)
+    winner = beam.winner
+    rule = shortlist.rule(sharpener.sharpened(winner.draft))
+    shown = [entry for entry in beam.by_size() if entry.size <= winner.size + 2]
+    return rule, [rule if entry is winner else shortlist.rule(entry.draft) for entry in shown]
+
+
+def _run_rounds(beam: Beam, sharpener: Sharpener) -> None:
+    shortlist = beam.shortlist
+    patterns, labels = len(shortlist.candidates), shortlist.labels
     # Weights count as rows, so that repeating rows leads to the same choices.
     words = _PATTERN_WORDS + min(labels.rows, 16 * len(labels.classes)) / 64
-    whole = len(candidates) * words <= _SMALL_SCAN or len(candidates) <= 2 * _KEPT_BY_A_RANKING
+    whole = patterns * words <= _SMALL_SCAN or patterns <= 2 * _KEPT_BY_A_RANKING
     asked: set[bytes] = set()
-    if whole:
-        shortlist.fetch(np.arange(len(candidates)))
-    else:
-        shortlist.fetch(_scan_for(shortlist, beam.growths(beam.winner), asked))
-    if shortlist.space.form == LIST and T["pairs"]:
+    shortlist.fetch(np.arange(patterns) if whole else _scan_for(shortlist, beam.growths(beam.winner), asked))
+    if shortlist.space.form == LIST:
         _try_pairs(beam, words)
     # A long list may only be patching up what the shortlist lacks, so the lists lengthen by stages.
-    stage = most if whole and not T["loop"] else _FIRST_STAGE
-    standing = np.inf
+    stage, standing = _FIRST_STAGE, np.inf
     for _ in range(_MOST_ROUNDS):
-        beam.settle(stage + 1)
+        beam.settle(stage)
         entries = beam.by_size()
         best = min((entry for entry in entries if entry.size <= stage), key=lambda entry: entry.score)
-        if best.score < standing - 1:
-            standing, known = best.score, len(shortlist.tests)
-            leaders = [entry for entry in entries if entry.size >= best.size]
-            leaders = leaders[: 3 if len(candidates) * words <= _CHEAP_SCAN else 1 if best.size else 2]
-            if T["loop"] or labels.rows >= MANY_ROWS:
-                for entry in leaders[: 1 if best.size else 3]:
-                    beam.offer(sharpener.sharpened(entry.draft))
-            if not whole:
-                moves = [move for entry in leaders for move in (*swaps(entry.draft), *beam.growths(entry))]
-                shortlist.fetch(_scan_for(shortlist, moves, asked))
-            if len(shortlist.tests) > known:
-                beam.reopen(leaders)
-        elif beam.next_entry() is None and beam.winner.size <= stage:
-            break
-        else:
+        if best.score >= standing - beam.trifle:
+            if beam.next_entry() is None and beam.winner.size <= stage:
+                break
             stage = 2 * stage + 1
-    winner = beam.winner
-    final = sharpener.sharpened(winner.draft)
-
-    drafts = [
-        final if entry is winner else entry.draft for entry in beam.by_size() if entry.size <= winner.size + 2
-    ]
-    return shortlist.rule(final), [*map(shortlist.rule, drafts)]
+            continue
+        standing, known = best.score, len(shortlist.tests)
+        leaders = [entry for entry in entries if entry.size >= best.size]
+        leaders = leaders[: 3 if patterns * words <= _CHEAP_SCAN else 1 if best.size else 2]
+        for entry in leaders[: 1 if best.size else None]:
+            beam.offer(sharpener.sharpened(entry.draft))
+        if not whole:
+            moves = [move for entry in leaders for move in (*swaps(entry.draft), *beam.growths(entry))]
+            shortlist.fetch(_scan_for(shortlist, moves, asked))
+        if len(shortlist.tests) > known:
+            beam.reopen(leaders)
 
 
 def _scan_for(shortlist: Shortlist, moves: Iterable[Move], asked: set[bytes]) -> Rows:

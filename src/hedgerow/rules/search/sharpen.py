@@ -9,12 +9,13 @@ from hedgerow.rules.bits import pack, unpack
 from hedgerow.rules.dataset import Kind, Rows, Words
 from hedgerow.rules.patterns import as_floats, pack_tests
 from hedgerow.rules.scan import Floats
-from hedgerow.rules.search.moves import Draft, Move
-from hedgerow.rules.search.shortlist import Shortlist, T
+from hedgerow.rules.search.moves import Draft, Move, without
+from hedgerow.rules.search.shortlist import Shortlist
+from hedgerow.rules.search.space import LINES_SHARE
 from hedgerow.rules.thresholds import MANY_ROWS
 
-
 _MARKS = 1 << 10
+_TEMPERATURE = 2
 
 
 class _Window(NamedTuple):
@@ -43,10 +44,8 @@ class Sharpener:
             return draft
         for place in range(len(draft) - 1):
             for index in range(len(draft[place]) - 1):
-                line = draft[place]
-                rest = Move((*draft[:place], line[:index] + line[index + 1 :], *draft[place + 1 :]), place)
-                moved = (*line[:index], self._moved(draft, rest, line[index]), *line[index + 1 :])
-                draft = (*draft[:place], moved, *draft[place + 1 :])
+                rest = Move(without(draft, place, index), place)
+                draft = rest.filled([self._moved(draft, rest, draft[place][index])])
         draft = self._shortlist.assess(draft).draft
         self._settled.add(draft)
         return draft
@@ -68,7 +67,7 @@ class Sharpener:
         at_most = np.bincount(ranks[rows], gains, len(distinct))[:-1].cumsum(dtype=float)
         merit = at_most if (side == "high") != literal & 1 else -at_most
         merit[~np.isfinite(distinct[:-1])] = -np.inf
-        belief = np.exp(np.maximum(T["temp"] * (merit - merit.max()), -50)).cumsum()
+        belief = np.exp(np.maximum((merit - merit.max()) / _TEMPERATURE, -50)).cumsum()
         cut = distinct[np.searchsorted(belief, belief[-1] * (0.5 + 1e-6))]
         if cut == test[side][0]:
             return literal
@@ -85,7 +84,7 @@ class Sharpener:
         predicted = np.array([~line[-1] for line in draft])[:, None] == np.arange(n_classes)
         odds = (counts[predicted].sum() + 1) * (n_classes - 1) / (counts[~predicted].sum() + 1)
         shares = (counts + 1 / n_classes) / (counts.sum(axis=1, keepdims=True) + 1)
-        nats = T["mix"] * np.log(shares) + (1 - T["mix"]) * predicted * np.log(max(odds, 1))
+        nats = LINES_SHARE * np.log(shares) + (1 - LINES_SHARE) * predicted * np.log(max(odds, 1))
         left = near & shortlist.holds(rest.draft[rest.line][:-1])
         found, gains = [], []
         for place, line in enumerate(draft):

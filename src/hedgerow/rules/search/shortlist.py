@@ -1,6 +1,5 @@
 """The patterns at hand, and the calls into the kernels that work on them."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,31 +16,9 @@ from hedgerow.rules.search.growth import CRITERIA, aim, grow
 from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, size_of, tokens_of
 from hedgerow.rules.search.space import OR, Space, Tokens, assess
 
-T = dict(
-    mix=0.3,
-    prior=1.0,
-    line=0.0,
-    order=0.0,
-    pw=0.5,
-    col=1.0,
-    choice=1.0,
-    base=0.7,
-    brev=1000,
-    width=3,
-    margin=4,
-    temp=0.5,
-    pairs=1,
-    loop=1,
-    cap=32,
-    q=0.0,
-    qcap=99,
-    eps=1.0,
-    taper=6,
-    w1=1,
-)
-
 _FORMS: tuple[Form, ...] = ("list", "and", "or")
-_WORDS_PER_CALL = 1 << 28
+_WORDS_PER_CALL = 1 << 29
+_CLASS_WORDS = 64  # Scoring one class of a line takes about as long as scanning so many words.
 
 
 class Assessed(NamedTuple):
@@ -58,6 +35,7 @@ class Shortlist:
     def __init__(self, candidates: Candidates, labels: Labels, form: str | None) -> None:
         self.candidates, self.labels = candidates, labels
         self.tests: Tests = np.zeros(0, TEST)
+        self.work = 0  # Roughly, the words that the kernels have read.
         self._fetched = np.zeros(0, np.intp)
         width = labels.members.shape[1]
         occupied = labels.members != 0
@@ -70,9 +48,8 @@ class Shortlist:
             weights=labels.plane_weights,
             everyone=np.bitwise_or.reduce(labels.members),
             # With many rows a trifling gain is significant, so a literal must also matter to its class.
-            least_prices=np.minimum(labels.rows / T["brev"], labels.totals / 100),
+            least_prices=np.minimum(labels.rows / 1000, labels.totals / 100),
             form=_FORMS.index(form),
-            tune=np.array([T[k] for k in ("mix", "prior", "line", "order", "pw")], float),
         )
         self._conditions: dict[int, Condition] = {}
         self._scratch = np.empty((4, width), np.uint64)
@@ -89,11 +66,7 @@ class Shortlist:
     def add(self, tests: Tests, words: Words) -> None:
         """Take in some tests with their patterns."""
         self.tests = np.concatenate([self.tests, tests])
-        prices = (
-            T["base"]
-            + T["col"] * math.log(2 * self.candidates.data.n_columns)
-            + T["choice"] * np.log(self.tests["choices"])
-        )
+        prices = np.log(4 * self.candidates.data.n_columns * self.tests["choices"])
         sides = [prices, np.where(self.tests["one_sided"], np.inf, prices)]
         self.space = self.space._replace(
             words=frozen(np.concatenate([self.space.words, words])),
@@ -123,10 +96,13 @@ class Shortlist:
         lines = max(len(move.draft) for move in moves)
         labels, counts = np.empty(lines, np.int64), np.empty((lines, len(space.members)))
         room = labels, counts, self._masks, np.empty((2, 2, len(space.words))), self._scratch
-        step = 1 + _WORDS_PER_CALL // (1 + LONGEST_NEW_LINE * space.words.size * len(space.planes))
+        scoring = lines * (_CLASS_WORDS * len(space.members) + 4 * space.planes.size)
+        work = LONGEST_NEW_LINE * (space.words.size * len(space.planes) + scoring)
+        step = 1 + _WORDS_PER_CALL // work
         for start in range(0, len(moves), step):  # Ctrl-C waits for a call to end.
             batch = slice(start, start + step)
             grow(space, *encode(moves[batch]), literals[batch], scores[batch], *room)
+        self.work += int(np.count_nonzero(scores < np.inf)) * work // LONGEST_NEW_LINE
         sizes, blanks = np.array([(size_of(move.draft), move.blanks) for move in moves]).T[:, :, None, None]
         return literals, scores, sizes + np.minimum(blanks, np.arange(1, LONGEST_NEW_LINE + 1))
 

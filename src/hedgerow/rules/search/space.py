@@ -22,6 +22,8 @@ Tokens = NDArray[np.int64]
 LIST, AND, OR = range(3)
 BLANK = 1 << 62
 
+LINES_SHARE = 0.3
+
 
 class Space(NamedTuple):
     """All that the kernels know.
@@ -47,7 +49,6 @@ class Space(NamedTuple):
     everyone: Words
     least_prices: Floats
     form: int
-    tune: Floats
 
 
 @leaf
@@ -63,8 +64,9 @@ def narrow(rows: Words, words: Words, literal: int) -> None:
 def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: Words) -> float:
     """The score of a rule, in nats. Fills in each line's best label, and its weight of each class.
 
-    The score is the price of the literals, plus the mean of two code lengths of the classes: given only
-    the rule's error rate, and given each line's own shares (the Krichevsky-Trofimov code).
+    The score is the price of the literals, plus a blend of two code lengths of the classes: given only
+    the rule's error rate, and given each line's own shares. The second rewards a line that is on its way
+    to changing a verdict.
     """
     left, caught = scratch[0], scratch[1]
     for word in range(len(left)):
@@ -91,17 +93,12 @@ def assess(space: Space, rule: Tokens, labels: Tokens, counts: Floats, scratch: 
         labels[line] = label
         rows += size
         errors += size - weights[label]
-        code += _code_length(weights, size, space.tune[1])
-        used = 0
+        code += _code_length(weights, size)
         for literal in rule[start:place]:
             if literal != BLANK:
-                used += 1
-                price += max(
-                    space.prices[literal] - space.tune[3] * math.log(used), space.least_prices[label]
-                )
-        price += space.tune[2]
+                price += max(space.prices[literal], space.least_prices[label])
         line, start = line + 1, place + 1
-    return price + space.tune[0] * code + (1 - space.tune[0]) * _error_length(errors, rows, n_classes)
+    return price + LINES_SHARE * code + (1 - LINES_SHARE) * _error_length(errors, rows, n_classes)
 
 
 @leaf
@@ -118,12 +115,13 @@ def _weigh_classes(space: Space, rows: Words, weights: Floats) -> None:
 
 
 @leaf
-def _code_length(weights: Floats, size: float, a: float) -> float:
-    prior = a * 2 / len(weights)
-    length = math.lgamma(size + 2 * a) - math.lgamma(2 * a)
+def _code_length(weights: Floats, size: float) -> float:
+    """Nats to send a line's classes, learning their shares on the way from two imagined rows."""
+    prior = 2 / len(weights)
+    length, unseen = math.lgamma(size + 2), math.lgamma(prior)
     for weight in weights:
         if weight > 0:
-            length -= math.lgamma(weight + prior) - math.lgamma(prior)
+            length -= math.lgamma(weight + prior) - unseen
     return length
 
 

@@ -1,7 +1,10 @@
 """Applying, certifying and planning rules, and Winnow, each against the plain work that it cannot avoid."""
 
 import io
+import subprocess
+import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +15,7 @@ from scipy import sparse, stats
 from sklearn.linear_model import Perceptron
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.timing import report, seconds
+from benchmarks.timing import ROOT, report, seconds
 from hedgerow import RuleClassifier, Winnow, bounds
 from hedgerow.cli.main import main as hedgerow
 from hedgerow.frames import as_dataset
@@ -46,7 +49,7 @@ def predicting():
         training = pd.DataFrame(X[:5000], columns=names) if hasattr(rows, "columns") else X[:5000]
         model = RuleClassifier().fit(training, y[:5000])
         tree = DecisionTreeClassifier(max_depth=4).fit(training, y[:5000])
-        faster(f"predict, {name}", lambda: model.predict(rows), lambda: tree.predict(rows), "a tree")  # noqa: B023
+        faster(f"predict, {name}", partial(model.predict, rows), partial(tree.predict, rows), "a tree")
 
 
 def categories():
@@ -71,18 +74,38 @@ def commands():
     report("hedgerow verify, 300,000 by 20", verify / reading, "times polars.read_csv")
 
 
+def starting():
+    def process(*arguments):
+        return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True), 3)
+
+    command, loans = Path(sys.executable).with_name("hedgerow"), ROOT / "examples" / "data" / "loans.csv"
+    allowed = 1.5 * process(sys.executable, "-c", "import numba, polars, scipy.special") + 0.5
+    with TemporaryDirectory() as folder:
+        model = Path(folder, "model.json")
+        for name, *arguments in (
+            ("rules", loans, "--target", "outcome", "--model", model),
+            ("predict", model, loans),
+        ):
+            share = process(command, name, *arguments) / allowed
+            report(f"hedgerow {name}, a small file", share, "of 1.5 imports + 0.5 s", at_most=1)
+
+
 def certifying():
     for rows, columns in (1000, 100_000), (200_000, 500):
         X = RANDOM.integers(2, size=(rows, columns), dtype=np.uint8)
         y = planted(X, 0).astype(np.intp)
         for form in "and", "list":
-            bare = seconds(lambda: learn(as_dataset(X), y, 2, RuleOptions(form=form), positive=1))  # noqa: B023
-            whole = seconds(lambda: RuleClassifier(form=form).fit(X, y))  # noqa: B023
+            bare = seconds(partial(learn, as_dataset(X), y, 2, RuleOptions(form=form), positive=1))
+            whole = seconds(partial(RuleClassifier(form=form).fit, X, y))
             report(
                 f"fit with the certificate, {form}, {rows:,} by {columns:,}",
                 whole / bare,
                 "times the bare search",
             )
+
+
+def one_pass(learner, rows, y):
+    learner().partial_fit(rows, y, classes=[False, True])
 
 
 def winnowing():
@@ -98,8 +121,8 @@ def winnowing():
     ]:
         faster(
             f"Winnow, {name}",
-            lambda: Winnow().partial_fit(rows, y, classes=[False, True]),  # noqa: B023
-            lambda: Perceptron().partial_fit(rows, y, classes=[False, True]),  # noqa: B023
+            partial(one_pass, Winnow, rows, y),
+            partial(one_pass, Perceptron, rows, y),
             "a perceptron",
         )
 
@@ -120,7 +143,7 @@ def bounding():
 
 
 def main():
-    for benchmark in predicting, categories, commands, certifying, winnowing, bounding:
+    for benchmark in predicting, categories, commands, starting, certifying, winnowing, bounding:
         benchmark()
 
 

@@ -1,4 +1,4 @@
-from fractions import Fraction
+from decimal import Decimal, localcontext
 from math import comb, exp, log
 
 import numpy as np
@@ -12,9 +12,9 @@ from hedgerow.messages import InputError
 
 
 def exact_log_tail(errors, rows, risk):
-    risk = Fraction(risk)
-    tail = sum(comb(rows, e) * risk**e * (1 - risk) ** (rows - e) for e in range(errors + 1))
-    return log(tail.numerator) - log(tail.denominator)
+    with localcontext(prec=60):
+        risk = Decimal(risk)
+        return float(sum(comb(rows, e) * risk**e * (1 - risk) ** (rows - e) for e in range(errors + 1)).ln())
 
 
 @given(st.integers(1, 120), st.floats(0, 1), st.floats(1e-9, 1 - 1e-9))

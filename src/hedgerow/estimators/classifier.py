@@ -152,7 +152,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         save_model(self.model_, path)
 
     def plot(self) -> "Figure":
-        """The rule's lines, confusion matrix, and error against size, as a Matplotlib figure."""
+        """The rule's lines, confusion matrix and error against size, as a Matplotlib figure."""
         from hedgerow.report.rule_plots import model_figure
 
         check_is_fitted(self)

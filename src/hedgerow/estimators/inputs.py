@@ -23,10 +23,8 @@ def rule_columns(model: RuleModel, X: Any) -> tuple[dict[str, Column], int]:
         data, places = as_dataset(X), X.find(names)
         _require(names, places)
     else:
-        data, places = (
-            as_dataset(X),
-            {condition.name: condition.column for condition in model.rule.conditions},
-        )
+        data = as_dataset(X)
+        places = {condition.name: condition.column for condition in model.rule.conditions}
         if data.n_columns != model.columns:
             raise InputError(
                 f"X has {data.n_columns} features, but RuleClassifier is expecting {model.columns} "

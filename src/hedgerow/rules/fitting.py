@@ -1,7 +1,7 @@
 """From labelled rows to a certified model: the one path for the command line and the estimator."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from hedgerow.rules.folds import cross_validate
 from hedgerow.rules.learn import Learned, learn
 from hedgerow.rules.model import CurvePoint, FittedRule, RuleModel
 from hedgerow.rules.options import RuleOptions
-from hedgerow.rules.rule import Rule, Test
+from hedgerow.rules.rule import Rule
 from hedgerow.rules.scan import Scanner
 from hedgerow.rules.tally import Tally
 from hedgerow.rules.target import Target
@@ -42,7 +42,7 @@ class FitOptions:
     ``screened`` says that the features came from the data. Unset, that is so for a presence matrix.
     """
 
-    learner: RuleOptions = RuleOptions()  # noqa: RUF009 (it is immutable)
+    learner: RuleOptions = field(default_factory=RuleOptions)
     positive: Any = None
     class_weight: ClassWeight = None
     confidence: float = 0.95
@@ -164,7 +164,6 @@ def _fixed_positive(labels: Target, positive: Any) -> int | None:
 def _fitted(rule: Rule, tally: Tally, labels: Target, presence: bool) -> FittedRule:
     counts, weights = tally.by_line(rule)
     kinds = {c.name: _KINDS.get(tally.column(c).kind, "number") for c in rule.conditions}
-    kinds |= {c.name: "category" for c in rule.conditions if c.test in (Test.IN, Test.NOT_IN)}
     return FittedRule(
         form=rule.form,
         lines=rule.lines,

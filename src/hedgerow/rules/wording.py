@@ -37,7 +37,7 @@ def line_texts(rule: "FittedRule") -> list[str]:
     labels = [value_text(rule.classes[label]) for label in rule.labels]
     opening = "or if" if rule.form == "or" else "else if"
     texts = [
-        f"{opening if place else 'if'} {' and '.join(_phrases(line.conditions, rule.presence))} then {label}"
+        f"{opening if place else 'if'} {' and '.join(phrases(line.conditions, rule.presence))} then {label}"
         for place, (line, label) in enumerate(zip(rule.lines, labels, strict=False))
     ]
     return [*texts, f"{'else' if texts else 'always'} {labels[-1]}"]
@@ -64,7 +64,7 @@ def sortable_moment(moment: np.datetime64) -> str:
     return str(np.datetime_as_string(moment, unit="ns")).replace("T", " ")
 
 
-def _phrases(conditions: Sequence[Condition], presence: bool) -> Iterator[str]:
+def phrases(conditions: Sequence[Condition], presence: bool) -> Iterator[str]:
     """A phrase for each condition, but one for the two ends of a range."""
     lows = {c.column: c for c in conditions if c.test == Test.ABOVE}
     ranges = lows.keys() & {c.column for c in conditions if c.test == Test.AT_MOST}

@@ -7,10 +7,9 @@ import numpy as np
 from hedgerow.report.short_forms import shortened
 from hedgerow.rules.model import FittedRule
 from hedgerow.rules.rule import Condition
-from hedgerow.rules.wording import _phrases as phrases
-from hedgerow.rules.wording import value_text
+from hedgerow.rules.wording import phrases, value_text
 
-_LONG_NAME, _LONG_PHRASE, _LONG_LABEL = 48, 400, 40
+_LONG_NAME, _LONG_SEQUENCE, _LONG_PHRASE, _LONG_LABEL = 80, 24, 400, 40
 _MOST_CLASSES, _MOST_PHRASES = 12, 32
 
 
@@ -43,8 +42,12 @@ def class_name(label: object) -> str:
 
 def short_names(rule: FittedRule) -> dict[str, str]:
     """A stand-in for each name that is too long to read. Its number tells it from similar ones."""
-    long = [name for name in dict.fromkeys(test.name for test in rule.conditions) if len(name) > _LONG_NAME]
-    return {name: f"feature {number} ({shortened(name, 21)})" for number, name in enumerate(long, 1)}
+    longest = _LONG_SEQUENCE if rule.presence else _LONG_NAME
+    long = [name for name in dict.fromkeys(test.name for test in rule.conditions) if len(name) > longest]
+    return {
+        name: f"feature {number} ({shortened(name, 13 if rule.presence else 41)})"
+        for number, name in enumerate(long, 1)
+    }
 
 
 def steps_of(rule: FittedRule, most: int) -> list[Step]:

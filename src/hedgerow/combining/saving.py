@@ -12,6 +12,7 @@ from hedgerow.combining.labels import Labels
 from hedgerow.experts import state
 from hedgerow.experts.jobs import Rows
 from hedgerow.experts.journal import Journal, Stamps
+from hedgerow.experts.losses import LARGEST_VALUE
 from hedgerow.experts.panel import Panel
 from hedgerow.experts.setup import set_up
 from hedgerow.experts.state import padded
@@ -110,7 +111,7 @@ def _book_of(body: dict[str, Any]) -> Book:
         panel.states = state.States(
             *(_decoded(body, name, learners, *shape) for name, shape in shapes.items())
         )
-        _require(all(np.isfinite(part).all() for part in panel.states), "its learners hold NaN or infinity")
+        _require(all((abs(part) < 1e290).all() for part in panel.states), "its learners are out of range")
     ledger.frontiers = dict(enumerate(_decoded(body, "frontiers", learners).tolist()))
     journal = _journal_of(body, panel)
     _require(
@@ -150,9 +151,19 @@ def _journal_of(body: dict[str, Any], panel: Panel) -> Journal:
     rows.memos[:size][open_rows, state.OWN_MEMO :] = _decoded(
         body, "memos", int(open_rows.sum()), panel.method.memo
     )
+    _check_cells(rows.take(detailed))
+    _require(type(body["first_recent"]) is int, "first_recent is not a whole number")
     stamps = Stamps(*(padded(_decoded(body, name, size), room) for name in Stamps._fields))
     _require(np.isfinite(stamps.times).all() and np.isfinite(stamps.cutoffs).all(), "a time is not finite")
     return Journal(stamps, padded(_decoded(body, "owners", size), room), rows, size, body["first_recent"])
+
+
+def _check_cells(rows: Rows) -> None:
+    _require(((rows.awake >= 0) & (rows.awake <= 1)).all(), "a confidence is not from 0 to 1")
+    _require((abs(rows.forecasts[rows.awake > 0]) <= LARGEST_VALUE).all(), "a forecast is out of range")
+    _require(
+        not (abs(np.r_[rows.outcomes, rows.predictions]) > LARGEST_VALUE).any(), "an outcome is out of range"
+    )
 
 
 def _decoded(body: dict[str, Any], name: str, *shape: int) -> np.ndarray:

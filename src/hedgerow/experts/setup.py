@@ -16,7 +16,7 @@ from hedgerow.experts.methods import METHODS
 from hedgerow.messages import InputError, listed, unknown
 
 # What ``auto`` runs on labels. Updating only after mistakes keeps a majority that works.
-AUTO_VOTING = ("weighted-majority", {"beta": 0.8, "update": "mistakes"})
+AUTO_VOTING = ("weighted-majority", {"beta": 0.7, "update": "mistakes"})
 
 _BETWEEN = (lambda value: 0 < value < 1, "a number above 0 and below 1")
 _NUMBERS: dict[str, tuple[Callable[[float], bool], str]] = {

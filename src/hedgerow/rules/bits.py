@@ -58,13 +58,15 @@ def pack_columns(matrix: NDArray[Any]) -> Words | None:
         top, left = corner
         tile = matrix[top : top + height, left : left + breadth]
         if octets is not None:
-            return _pack_octets(octets, top, left, *tile.shape, words[left:], top // 64)
+            return _pack_octets(octets, top, left, len(tile), tile.shape[1], words[left:], top // 64)
         if not _is_binary(tile):
             return False
         if tile.strides[0] < tile.strides[1]:
             words[left : left + breadth, top // 64 : (top + height) // 64] = pack(tile.T != 0)
             return True
-        return _pack_octets(frozen(tile != 0).view(np.uint8), 0, 0, *tile.shape, words[left:], top // 64)
+        return _pack_octets(
+            frozen(tile != 0).view(np.uint8), 0, 0, len(tile), tile.shape[1], words[left:], top // 64
+        )
 
     height = 64 * width_of(min(rows, _TILE_ROWS))
     breadth = _TILE_CELLS // height

@@ -185,7 +185,7 @@ def _association(groups: Rows, rows: Rows, n_groups: int, labels: Labels) -> Flo
     group, label = np.divmod(pairs, n_classes)
     observed = np.bincount(pair_of, weights)
     expected = np.bincount(group, observed)[group] * labels.totals[label] / labels.rows
-    return np.bincount(group, observed * np.log(observed / expected), n_groups)
+    return np.bincount(group, observed * np.log(observed / expected), n_groups).astype(np.float64)
 
 
 def _most_telling(association: Floats, most: int) -> Rows:

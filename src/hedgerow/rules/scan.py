@@ -101,7 +101,7 @@ def merge(tops: Sequence[Top]) -> Top:
     if len(tops) == 1:
         return tops[0]
     joined = Top(*(np.concatenate(parts, axis=2) for parts in zip(*tops, strict=True)))
-    merged = Top(*map(np.zeros_like, tops[0]))
+    merged = Top._make(map(np.zeros_like, tops[0]))
     for ranking in np.ndindex(joined.scores.shape[:2]):
         scores, literals, prints = (part[ranking] for part in joined)
         order = np.lexsort((literals, -scores))[: np.count_nonzero(scores)]

@@ -15,6 +15,7 @@ from hedgerow.rules.search.space import AND, LIST
 
 _SAME = 1e-6
 _WIDTH = 4
+_ROWS_FOR_NARROW = 1 << 16
 _SIZES_PER_NARROWING = 6
 _PRICES_BEHIND = 4
 _WORK_AT_EASE = 1 << 33
@@ -41,6 +42,7 @@ class Beam:
         self.shortlist, self._most = shortlist, most
         self._form = shortlist.space.form
         self._groups = [0] if self._form == LIST else positives
+        self._width = _WIDTH if shortlist.labels.rows < _ROWS_FOR_NARROW else _WIDTH // 2
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
         self.trifle = max(1.0, shortlist.space.least_prices.max() / 10)
         self.offer(((~0,),))
@@ -116,7 +118,7 @@ class Beam:
                 self.offer(moves[move].filled(literals[move, criterion, :added].tolist()))
 
     def _room(self, size: int) -> int:
-        return 1 if self._hurried else max(1, _WIDTH - size // _SIZES_PER_NARROWING)
+        return 1 if self._hurried else max(1, self._width - size // _SIZES_PER_NARROWING)
 
     @property
     def _hurried(self) -> bool:

@@ -34,7 +34,7 @@ def search(
     """The rule with the best score, and the best found of each size up to a little beyond it."""
     most = options.max_conditions
     if most is None:
-        most = min(2 * _USUAL_MOST, max(_USUAL_MOST, 4 * len(labels.totals)))
+        most = min(2 * _USUAL_MOST, max(_USUAL_MOST, 2 * len(labels.totals)))
     shortlist = Shortlist(candidates, labels, options.form)
     beam, sharpener = Beam(shortlist, positives, most), Sharpener(shortlist)
     _run_rounds(beam, sharpener)
@@ -108,11 +108,10 @@ def _try_pairs(beam: Beam, words: float) -> None:
     tests = candidates.tests(np.arange(len(candidates)))
     _, firsts, sizes = np.unique(tests["column"], return_index=True, return_counts=True)
     shortlist.fetch(firsts + sizes // 2)
-    sizes = sum(
-        weight * np.bitwise_count(shortlist.space.words & plane).sum(axis=1)
-        for plane, weight in zip(labels.planes, labels.plane_weights, strict=True)
-    )
-    order = np.argsort(abs(sizes - labels.rows / 2), kind="stable")
+    rows = labels.plane_weights @ [
+        np.bitwise_count(shortlist.space.words & it).sum(axis=1) for it in labels.planes
+    ]
+    order = np.argsort(abs(rows - labels.rows / 2), kind="stable")
     evenest = order[np.unique(shortlist.tests["column"][order], return_index=True)[1]].tolist()
     label = int(np.argsort(-labels.totals, kind="stable")[1])
     beam.try_moves(

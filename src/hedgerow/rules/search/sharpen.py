@@ -104,8 +104,8 @@ def _window(values: Floats, cut: float) -> _Window:
     if len(values) >= MANY_ROWS:
         marks = np.sort(values[:: len(values) // _MARKS])
         marks = np.concatenate([[-np.inf], marks[~np.isnan(marks)], [np.inf]])
-        low = marks[max(0, np.searchsorted(marks, cut, "left") - _MARKS // 12)]
-        high = marks[min(len(marks) - 1, np.searchsorted(marks, cut, "right") + _MARKS // 12)]
+        low = marks[max(0, int(np.searchsorted(marks, cut, "left")) - _MARKS // 12)]
+        high = marks[min(len(marks) - 1, int(np.searchsorted(marks, cut, "right")) + _MARKS // 12)]
     near = (values >= low) & (values <= high)
     rows, ranks = np.flatnonzero(near), np.empty(len(values), np.int32)
     distinct, ranks[rows] = np.unique(values[rows], return_inverse=True)

@@ -101,7 +101,8 @@ class Shortlist:
         step = 1 + _WORDS_PER_CALL // work
         for start in range(0, len(moves), step):  # Ctrl-C waits for a call to end.
             batch = slice(start, start + step)
-            grow(space, *encode(moves[batch]), literals[batch], scores[batch], *room)
+            tokens, table = encode(moves[batch])
+            grow(space, tokens, table, literals[batch], scores[batch], *room)
         self.work += int(np.count_nonzero(scores < np.inf)) * work // LONGEST_NEW_LINE
         sizes, blanks = np.array([(size_of(move.draft), move.blanks) for move in moves]).T[:, :, None, None]
         return literals, scores, sizes + np.minimum(blanks, np.arange(1, LONGEST_NEW_LINE + 1))

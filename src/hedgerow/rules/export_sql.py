@@ -53,15 +53,23 @@ def _literal(value: Any) -> str:
     if isinstance(value, int):
         return str(value)
     if isinstance(value, float):
-        if math.isinf(value):
-            return "9e999" if value > 0 else "-9e999"
-        if value.is_integer() and abs(value) < 2**24:
-            return repr(value)
-        # Without an exponent a database may read a decimal, and round it to another float.
-        return repr(value) if "e" in repr(value) else f"{value!r}e0"
+        return _float_literal(value)
     if isinstance(value, np.datetime64):
         value = sortable_moment(value)
     return _quoted(str(value), "'")
+
+
+def _float_literal(value: float) -> str:
+    """Digits that a database reads back as exactly this float.
+
+    Without an exponent DuckDB reads a decimal. SQLite rounds twice, which is harmless with up to four
+    decimal places, or with all 17 digits.
+    """
+    if math.isinf(value):
+        return "9e999" if value > 0 else "-9e999"
+    if value.is_integer() and abs(value) < 2**24:
+        return repr(value)
+    return f"{value!r}e0" if abs(value) < 1e11 and round(value, 4) == value else f"{value:.16e}"
 
 
 def _quoted(text: str, mark: str) -> str:

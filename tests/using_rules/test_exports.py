@@ -81,7 +81,8 @@ def test_users_text_is_never_python_code(case):
 
 def test_databases_read_thresholds_to_the_last_bit(databases):
     random = np.random.default_rng(0)
-    thresholds = np.sort(random.random(150) * 10.0 ** random.integers(-30, 30, 150))
+    misread = [-0.2635315478341341, 1.528330717803562, -0.4492737738909445]  # By SQLite, if spelled so.
+    thresholds = np.sort([*misread, *random.random(150) * 10.0 ** random.integers(-30, 30, 150)])
     cells = np.concatenate([thresholds, np.nextafter(thresholds, np.inf)])
     lines = [
         Line((Condition(0, "x", Test.AT_MOST, (t,)),), place % 2)

@@ -27,8 +27,7 @@ _OPPOSITE = {
 class Candidates:
     """The patterns of a dataset. Where every cell is 0 or 1, pattern j is just column j.
 
-    Thresholds tightly enclose each of the ``fenced`` classes. Unless ``exhaustive``, only the most
-    telling of very many categories or sparse columns are tried.
+    See ``table_patterns`` for ``fenced`` and ``exhaustive``.
     """
 
     def __init__(

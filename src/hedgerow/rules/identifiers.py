@@ -8,6 +8,7 @@ import numpy as np
 from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Packed, Sparse
 
 _LEAST_ROWS = 20
+_MOST_ROWS_OF_A_NAME = 2
 _EXPECTED_REPEATS = 12
 _NAMED_ID = re.compile(r"(?i:^|[^a-z])(?i:id)$|[a-z](Id|ID)$")
 
@@ -35,9 +36,8 @@ def _suspects(data: Dataset) -> Iterable[int]:
 def _is_identifier(column: Column, name: str) -> bool:
     cells, rows = column.cells, len(column.cells)
     if column.kind == Kind.CATEGORY:
-        return len(column.categories) >= rows and bool(
-            np.bincount(cells[~column.missing]).sum() == rows == len(np.unique(cells))
-        )
+        sizes = np.bincount(cells[~column.missing])
+        return bool(np.count_nonzero(sizes) >= _LEAST_ROWS and sizes.max() <= _MOST_ROWS_OF_A_NAME)
     head = cells[:_LEAST_ROWS]
     if column.kind != Kind.NUMBER or 2 * len(set(head.tolist())) < _LEAST_ROWS:
         return False

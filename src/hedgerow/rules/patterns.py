@@ -58,8 +58,8 @@ def table_patterns(
 ) -> tuple[Tests, Words]:
     """The tests of the given columns, and their patterns.
 
-    Thresholds tightly enclose each of the ``fenced`` classes. Unless ``exhaustive``, only the most
-    telling of very many categories or sparse columns are tried.
+    Thresholds tightly enclose each of the ``fenced`` classes. Only the most telling of very many
+    categories or sparse columns are tried, but ``exhaustive`` allows far more categories, and every column.
     """
     if isinstance(data, Sparse):
         data = Sparse(data.matrix.tocsc())
@@ -158,9 +158,9 @@ def _category_tests(column: int, cells: Column, labels: Labels, exhaustive: bool
     rows = np.flatnonzero(~cells.missing)
     present = cells.cells[rows]
     seen = np.flatnonzero(np.bincount(present))
-    kept = seen
-    if len(seen) > _MOST_CATEGORIES and not exhaustive:
-        kept = seen[_most_telling(_association(present, rows, seen[-1] + 1, labels)[seen], _MOST_CATEGORIES)]
+    kept, most = seen, _MOST_CATEGORIES * (32 if exhaustive else 1)
+    if len(seen) > most:
+        kept = seen[_most_telling(_association(present, rows, seen[-1] + 1, labels)[seen], most)]
     elif len(seen) == 2 and len(rows) == len(cells.cells):
         kept, seen = seen[1:], seen[1:]  # The other is its complement.
     return make_tests(column, kept - 1, kept, len(seen))

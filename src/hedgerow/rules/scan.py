@@ -17,7 +17,7 @@ from hedgerow.rules.dataset import Words
 Floats = NDArray[np.float64]
 
 _TILE_WORDS = 1 << 11
-_TASK_WORDS = 1 << 22
+_TASK_WORDS = 1 << 24
 _TASKS_PER_CORE = 8
 
 
@@ -68,7 +68,9 @@ def scan(
     barred = np.zeros(0, np.bool_) if one_sided is None else one_sided
     masks, weights, rates = map(frozen, questions[:3])
     totals = np.bitwise_count(masks).sum(axis=3).swapaxes(1, 2) @ weights
-    step = max(1, _TASK_WORDS * 4 // (words.shape[1] * (3 + masks.shape[0] * masks.shape[1])))
+    work = words.size * (3 + masks.shape[0] * masks.shape[1])  # Reading a word costs about three counts.
+    tasks = cores() * -(-work // (cores() * _TASK_WORDS)) if work > _TASK_WORDS // 8 else 1
+    step = max(1, -(-len(words) // tasks))
 
     def answer(start: int) -> Top:
         shape = (*rates.shape[:2], questions.keep)

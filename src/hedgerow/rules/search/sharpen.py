@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.rules.bits import pack, unpack
-from hedgerow.rules.dataset import Kind, Rows, Words
+from hedgerow.rules.dataset import Rows, Words
 from hedgerow.rules.patterns import as_floats, pack_tests
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.search.moves import Draft, Move, without
@@ -53,12 +53,12 @@ class Sharpener:
     def _moved(self, draft: Draft, rest: Move, literal: int) -> int:
         shortlist = self._shortlist
         test = shortlist.tests[[literal >> 1]]
-        column = int(test["column"][0])
-        cells = shortlist.candidates.data.column(column) if test["choices"][0] > 1 else None
-        if cells is None or cells.kind == Kind.CATEGORY:
+        side, limit = ("high", "low") if np.isnan(test["low"][0]) else ("low", "high")
+        if test["choices"][0] == 1 or np.isfinite(test[limit][0]):  # It is no threshold, or the only one.
             return literal
-        side = "high" if np.isnan(test["low"][0]) else "low"
-        window = self._windows.get(literal >> 1) or _window(as_floats(cells), test[side][0])
+        window = self._windows.get(literal >> 1) or _window(
+            as_floats(shortlist.candidates.data.column(int(test["column"][0]))), test[side][0]
+        )
         self._windows[literal >> 1] = window
         values, distinct, ranks, near = window
         if len(distinct) < 2:

@@ -151,14 +151,15 @@ def _journal_of(body: dict[str, Any], panel: Panel) -> Journal:
     rows.memos[:size][open_rows, state.OWN_MEMO :] = _decoded(
         body, "memos", int(open_rows.sum()), panel.method.memo
     )
-    _check_cells(rows.take(detailed))
+    _check_cells(rows.take(detailed), open_rows[detailed])
     _require(type(body["first_recent"]) is int, "first_recent is not a whole number")
     stamps = Stamps(*(padded(_decoded(body, name, size), room) for name in Stamps._fields))
     _require(np.isfinite(stamps.times).all() and np.isfinite(stamps.cutoffs).all(), "a time is not finite")
     return Journal(stamps, padded(_decoded(body, "owners", size), room), rows, size, body["first_recent"])
 
 
-def _check_cells(rows: Rows) -> None:
+def _check_cells(rows: Rows, open_rows: np.ndarray) -> None:
+    _require(np.isfinite(rows.weights[open_rows]).all(), "a weight is not finite")
     _require(((rows.awake >= 0) & (rows.awake <= 1)).all(), "a confidence is not from 0 to 1")
     _require((abs(rows.forecasts[rows.awake > 0]) <= LARGEST_VALUE).all(), "a forecast is out of range")
     _require(

@@ -46,6 +46,23 @@ def test_a_noisy_conjunction_among_ten_thousand_columns_is_recovered(form, seed)
     assert len(rule.lines) == {"and": 1, "or": 3, "list": 1}[form]
 
 
+@pytest.mark.parametrize("form", ["list", "and", "or"])
+def test_a_conjunction_longer_than_one_move_is_recovered(form):
+    X = flags(60_000, 30)
+    assert columns(learned(X, X[:, :9].all(axis=1), form=form).rule) == list(range(9))
+
+
+@pytest.mark.parametrize("form", ["and", "or"])
+def test_one_class_is_told_from_several_others_despite_gaps(form):
+    random = np.random.default_rng(0)
+    X = np.where(random.random((3000, 200)) < 0.2, np.nan, random.integers(0, 20, (3000, 200)))
+    positive = (np.logical_and if form == "and" else np.logical_or)(X[:, 3] > 9, X[:, 8] <= 7)
+    y = np.where(positive, 1, 2 * (random.random(3000) < 0.7))
+    rule = learn(as_dataset(X), y, 3, RuleOptions(form=form), positive=1).rule
+    assert (rule.predict(as_dataset(X)) == np.where(positive, 1, 2)).all()
+    assert columns(rule) == [3, 8]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_xor_is_found_among_flags_and_among_numbers(seed):
     X = np.random.default_rng(seed).normal(size=(2000, 50))

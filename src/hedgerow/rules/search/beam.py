@@ -13,11 +13,12 @@ from hedgerow.rules.search.moves import Draft, Move, size_of
 from hedgerow.rules.search.shortlist import Shortlist
 from hedgerow.rules.search.space import AND, LIST
 
-_SAME = 1e-6
+_SAME = 1e-6  # Scores this close differ only by rounding.
 _WIDTH = 4
 _ROWS_FOR_NARROW = 1 << 16
 _SIZES_PER_NARROWING = 6
 _PRICES_BEHIND = 4
+# A few seconds' work in words read, and as much again for each long pattern's worth of rows.
 _WORK_AT_EASE = 1 << 33
 _LONG_PATTERN = 1 << 11
 _MOVES_IN_A_HURRY = 7
@@ -44,6 +45,7 @@ class Beam:
         self._groups = [0] if self._form == LIST else positives
         self._width = _WIDTH if shortlist.labels.rows < _ROWS_FOR_NARROW else _WIDTH // 2
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+        # A gain smaller than this is not worth searching on from.
         self.trifle = max(1.0, shortlist.space.least_prices.max() / 10)
         self.offer(((~0,),))
 
@@ -85,21 +87,30 @@ class Beam:
             elif not self._hurried:
                 self.try_moves([*ways.swaps(entry.draft), *ways.rearrangements(entry.draft, self._form)])
 
+    def next_entry(self) -> Entry | None:
+        """The shortest draft with moves left that is not far behind the best of its size or less."""
+        space = self.shortlist.space
+        price = space.prices.reshape(-1, 2).min(axis=1).mean() if len(space.prices) else 0
+        margin = max(_PRICES_BEHIND * price, 1.5 * space.least_prices.max())
+        best = np.inf
+        for (size, _), shelf in sorted(self._shelves.items()):
+            # Until it is nearly complete, a long ``and`` or ``or`` does worse than the constant rule.
+            if shelf and (size or self._form == LIST):
+                best = min(best, shelf[0].score)
+            if waiting := [entry for entry in shelf if entry.stage < _DONE and entry.score <= best + margin]:
+                return min(waiting, key=lambda entry: entry.stage)
+        return None
+
     def growths(self, entry: Entry) -> list[Move]:
         """The moves that make a draft longer."""
         if entry.size >= self._most:
             return []
-        if self._form == LIST:
-            if self._hurried:
-                return [*ways.insertions(entry.draft, entry.counts)][-_MOVES_IN_A_HURRY:]
-            return [*ways.additions(entry.draft), *ways.insertions(entry.draft, entry.counts)]
-        return [
-            *(
-                ways.additions(entry.draft)
-                if entry.size
-                else ways.first_lines(entry.counts[0], self._form, self._groups)
-            )
-        ]
+        if self._form != LIST and not entry.size:
+            return [*ways.first_lines(entry.counts[0], self._form, self._groups)]
+        insertions = [*ways.insertions(entry.draft, entry.counts)] if self._form == LIST else []
+        if self._hurried and insertions:
+            return insertions[-_MOVES_IN_A_HURRY:]
+        return [*ways.additions(entry.draft), *insertions]
 
     def try_moves(self, moves: Sequence[Move]) -> None:
         """Offer the best that the moves lead to."""
@@ -136,17 +147,3 @@ class Beam:
         if self._form == LIST or not size:
             return self._shelves[size, self._groups[0]]
         return self._shelves[size, ~draft[0 if self._form == AND else 1][-1]]
-
-    def next_entry(self) -> Entry | None:
-        """The shortest draft with moves left that is not far behind the best of its size or less."""
-        space = self.shortlist.space
-        price = space.prices.reshape(-1, 2).min(axis=1).mean() if len(space.prices) else 0
-        margin = max(_PRICES_BEHIND * price, 1.5 * space.least_prices.max())
-        best = np.inf
-        for _, shelf in sorted(self._shelves.items()):
-            if shelf:
-                best = min(best, shelf[0].score)
-                waiting = [entry for entry in shelf if entry.stage < _DONE and entry.score <= best + margin]
-                if waiting:
-                    return min(waiting, key=lambda entry: entry.stage)
-        return None

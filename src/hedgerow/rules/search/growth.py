@@ -13,6 +13,7 @@ from hedgerow.rules.search.space import BLANK, Space, Tokens, assess, narrow
 
 INFORMATION, RATES, NET_ROWS = range(3)
 CRITERIA = 3
+_STEPS_ON_TRUST = 3  # After these, a line grows only by literals that earn half their price.
 
 
 @partial(kernel, allocates=False)
@@ -83,7 +84,8 @@ def grow(
                     break
                 if step or not criterion:
                     count(space.words, masks[current], space.weights, good, bad)
-                literal = _pick(good, bad, goods, bads, space.prices, criterion)
+                least = -np.inf if step < _STEPS_ON_TRUST else 0.0
+                literal = _pick(good, bad, goods, bads, space.prices, criterion, least)
                 if literal < 0:
                     break
                 blanks[step] = literals[move, criterion, step] = literal
@@ -113,10 +115,12 @@ def _weigh(masks: Words, weights: Floats) -> tuple[float, float]:
 
 
 @leaf
-def _pick(good: Floats, bad: Floats, goods: float, bads: float, prices: Floats, criterion: int) -> int:
-    """The best literal that raises the share of good rows, or -1. Each merit is roughly in nats."""
+def _pick(
+    good: Floats, bad: Floats, goods: float, bads: float, prices: Floats, criterion: int, least: float
+) -> int:
+    """The best literal that raises the share of good rows and gains over ``least`` nats, or -1."""
     rows = goods + bads
-    best, chosen = -np.inf, -1
+    best, chosen = least, -1
     unsplit = _entropy(goods, bads)
     for pattern in range(len(good)):
         lead = good[pattern] * bads - bad[pattern] * goods

@@ -12,7 +12,7 @@ from hedgerow.rules.search.space import AND, BLANK, LIST, Tokens
 Draft = tuple[tuple[int, ...], ...]
 """A rule in the making: for each line, its literals and then ``~label``. The last line is the default."""
 
-LONGEST_NEW_LINE = 6
+LONGEST_NEW_LINE = 12
 _MOST_PLACES = 16
 _MOST_NEW_PLACES = 8
 _CLASSES_AT_AN_END = 6

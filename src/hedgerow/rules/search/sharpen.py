@@ -16,6 +16,7 @@ from hedgerow.rules.thresholds import MANY_ROWS
 
 _MARKS = 1 << 10
 _TEMPERATURE = 2
+_MOST_BEHIND = 3  # Nats. A long run of poor values must not outvote the one that fits exactly.
 
 
 class _Window(NamedTuple):
@@ -61,13 +62,14 @@ class Sharpener:
         )
         self._windows[literal >> 1] = window
         values, distinct, ranks, near = window
-        if len(distinct) < 2:
+        if not np.isfinite(distinct[:-1]).any():
             return literal
         rows, gains = self._gains(draft, rest, near)
         at_most = np.bincount(ranks[rows], gains, len(distinct))[:-1].cumsum(dtype=float)
         merit = at_most if (side == "high") != literal & 1 else -at_most
         merit[~np.isfinite(distinct[:-1])] = -np.inf
-        belief = np.exp(np.maximum((merit - merit.max()) / _TEMPERATURE, -50)).cumsum()
+        behind = merit.max() - merit
+        belief = (np.exp(-behind / _TEMPERATURE) * (behind < _MOST_BEHIND)).cumsum()
         cut = distinct[np.searchsorted(belief, belief[-1] * (0.5 + 1e-6))]
         if cut == test[side][0]:
             return literal

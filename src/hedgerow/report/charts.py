@@ -5,10 +5,10 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
-from textwrap import fill
+from textwrap import wrap
 from typing import Any, NamedTuple
 
-from matplotlib import font_manager, style
+from matplotlib import font_manager, rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -20,7 +20,7 @@ from hedgerow.report.short_forms import compact, shortened
 BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = PALETTE = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442",
 )  # fmt: skip
-INK, GREY, PALE, RULED = "#1f2933", "#56616c", "#cbd2d9", "#e8ebee"
+INK, GREY, PALE, LIGHT = "#1f2933", "#56616c", "#cbd2d9", "#e4e7eb"
 
 _WIDE_SCRIPTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Arial Unicode MS")
 _INCHES = {"wide": (8.0, 2.7), "narrow": (3.7, 2.5)}
@@ -44,7 +44,7 @@ class Key(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """``draw`` fills an axes and returns the legend, which a page sets as text that can wrap."""
+    """``draw`` fills an axes and returns its legend. The caption holds no text of the user's."""
 
     title: str
     caption: str
@@ -71,12 +71,16 @@ class NotebookFigure(Figure):
 def figure_of(charts: Sequence[Chart], heights: Sequence[float]) -> Figure:
     """The charts one above another, each so many inches high."""
     figure = NotebookFigure((9.5, sum(heights)), facecolor="white", layout="constrained")
-    panels = figure.subfigures(len(charts), squeeze=False, height_ratios=heights)[:, 0]
-    for panel, chart in zip(panels, charts, strict=True):
-        axes = panel.subplots()
-        panel.suptitle(shortened(chart.title, 90), x=0.01, ha="left", weight="bold", color=INK, **literal())
-        caption = fill(shortened(chart.caption, 600), 135)
-        panel.supxlabel(caption, x=0.01, ha="left", fontsize=8.5, color=GREY, **literal())
+    panels = figure.subplots(len(charts), squeeze=False, height_ratios=heights, gridspec_kw={"hspace": 0.04})
+    for axes, chart in zip(panels[:, 0], charts, strict=True):
+        caption = wrap(chart.caption, 120)
+        axes.set_title(
+            chart.title, loc="left", pad=12 + 11 * len(caption), weight="bold", color=INK, **literal()
+        )
+        under_title = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
+        axes.annotate(
+            "\n".join(caption), (0, 1), (0, 6), size=8.5, color=GREY, in_layout=False, **under_title
+        )
         add_legend(axes, drawn(chart, axes), loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
 
@@ -101,11 +105,11 @@ def drawn(chart: Chart, axes: Axes) -> list[Key]:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(PALE)
     axes.tick_params(which="both", length=0, pad=5, labelcolor=GREY)
-    axes.grid(axis="y", color=RULED)
+    axes.grid(axis="y", color=LIGHT)
     for axis in (axes.xaxis, axes.yaxis):
         axis.label.set_color(GREY)
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value, 10)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
     return chart.draw(axes)
 
 
@@ -119,11 +123,14 @@ def add_legend(axes: Axes, keys: Sequence[Key], **placing: Any) -> None:
         text.set(text=shortened(key.label, 32), **literal())
 
 
-@cache
 def literal() -> dict[str, Any]:
     """The properties of text that holds users' words: never a formula, and in any script with a font."""
-    installed = [name for name in _WIDE_SCRIPTS if name in font_manager.get_font_names()]
-    return {"parse_math": False, "usetex": False, "family": ["sans-serif", *installed]}
+    return {"parse_math": False, "usetex": False, "family": [*rcParams["font.family"], *_fallback_fonts()]}
+
+
+@cache
+def _fallback_fonts() -> list[str]:
+    return [name for name in _WIDE_SCRIPTS if name in font_manager.get_font_names()]
 
 
 def _saved(figure: Figure, **options: Any) -> bytes:

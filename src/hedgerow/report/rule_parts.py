@@ -11,6 +11,7 @@ from hedgerow.rules.wording import phrases, value_text
 
 _LONG_NAME, _LONG_SEQUENCE, _LONG_PHRASE, _LONG_LABEL = 80, 24, 400, 40
 _MOST_CLASSES, _MOST_PHRASES = 12, 32
+_READING = "This confusion matrix counts the training rows. Those on the diagonal are right."
 
 
 class Step(NamedTuple):
@@ -24,16 +25,12 @@ class Step(NamedTuple):
 
 
 class Confusion(NamedTuple):
-    """``counts`` is true classes by predicted ones, and ``right`` says which cells hold no error."""
+    """``counts`` is true classes by predicted ones, and ``shares`` sets the depth of each cell's colour."""
 
     labels: list[str]
     counts: np.ndarray
-    right: np.ndarray
-
-    @property
-    def shares(self) -> np.ndarray:
-        """Of each true class."""
-        return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+    shares: np.ndarray
+    caption: str
 
 
 def class_name(label: object) -> str:
@@ -76,15 +73,20 @@ def confusion_of(rule: FittedRule) -> Confusion:
     """The confusion matrix. With many classes, the rarest share a row and a column."""
     counts, labels = rule.confusion(), [class_name(label) for label in rule.classes]
     if len(labels) <= _MOST_CLASSES:
-        return Confusion(labels, counts, np.eye(len(labels), dtype=bool))
+        return Confusion(labels, counts, _shares(counts), _READING)
     kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[: _MOST_CLASSES - 1])
     places = np.full(len(labels), len(kept))
     places[kept] = np.arange(len(kept))
     merged = np.zeros((_MOST_CLASSES, _MOST_CLASSES), int)
     np.add.at(merged, (places[:, None], places), counts)
-    # The last cell mixes right and wrong predictions, so it is not shown as right.
-    right = np.diag(np.arange(_MOST_CLASSES) < len(kept))
-    return Confusion([*(labels[one] for one in kept), f"{len(labels) - len(kept):,} others"], merged, right)
+    shares = _shares(merged)
+    shares[-1, -1] = 0
+    names = [*(labels[one] for one in kept), f"{len(labels) - len(kept):,} others"]
+    return Confusion(names, merged, shares, f"{_READING} The last cell holds both right and wrong rows.")
+
+
+def _shares(counts: np.ndarray) -> np.ndarray:
+    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
 
 def _tests(conditions: tuple[Condition, ...], presence: bool, stand_ins: dict[str, str]) -> list[str]:

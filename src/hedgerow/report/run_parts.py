@@ -7,7 +7,7 @@ import numpy as np
 
 from hedgerow.messages import counted
 from hedgerow.report.run_text import loss_table
-from hedgerow.report.short_forms import compact, shortened
+from hedgerow.report.short_forms import alike, shortened
 
 if TYPE_CHECKING:
     from hedgerow.combining.run import Run
@@ -53,9 +53,10 @@ def loss_bars(run: "Run") -> tuple[list[str], list[Bar]]:
     """The headings, and a row for the run and each baseline."""
     (_, *headings), *rows = loss_table(run)
     losses = [run.mean_loss, *(loss for loss in run.baselines.values() if loss is not None)]
+    votes, longest = run.panel.method.votes, max(losses) or 1
     return headings, [
-        Bar(shortened(name, 90), list(map(grouped, cells)), loss / (max(losses) or 1))
-        for (name, *cells), loss in zip(rows, losses, strict=True)
+        Bar(shortened(name, 90), list(map(grouped, cells)) if votes else [text], loss / longest)
+        for (name, *cells), loss, text in zip(rows, losses, alike(losses), strict=True)
     ]
 
 
@@ -63,11 +64,13 @@ def weight_bars(run: "Run") -> list[Bar]:
     """The heaviest experts after the last outcome, averaged over the series, and then the rest."""
     weights = run.panel.next_weights(run.states).mean(axis=0)
     order = np.argsort(-weights, kind="stable")
-    shares = [(run.experts[expert], weights[expert]) for expert in order[:_WEIGHTS_SHOWN]]
+    bars = [
+        Bar(shortened(run.experts[expert], 60), [f"{weights[expert]:.1%}"], weights[expert] / weights.max())
+        for expert in order[:_WEIGHTS_SHOWN]
+    ]
     if len(rest := order[_WEIGHTS_SHOWN:]):
-        shares.append((counted(len(rest), "other"), weights[rest].sum()))
-    longest = max(share for _, share in shares)
-    return [Bar(shortened(name, 60), [f"{share:.1%}"], share / longest) for name, share in shares]
+        bars.append(Bar(counted(len(rest), "other"), [f"{weights[rest].sum():.1%}"], 0))
+    return bars
 
 
 def series_table(run: "Run", most: int = 1000) -> SeriesTable | None:
@@ -83,11 +86,11 @@ def series_table(run: "Run", most: int = 1000) -> SeriesTable | None:
     order = np.argsort(change, kind="stable")
     if len(order) > most:
         order = np.concatenate([order[: most // 2], order[-most // 2 :]])
-    codes, text = run.history.series[past.scored[past.starts]], "{:.1%}".format
+    codes, votes = run.history.series[past.scored[past.starts]], run.panel.method.votes
     results = [
         SeriesResult(
             shortened(str(run.series_names[codes[one]]), 40),
-            [f"{rows[one]:,}", *map(text if run.panel.method.votes else compact, means[one])],
+            [f"{rows[one]:,}", *(map("{:.1%}".format, means[one]) if votes else alike(means[one]))],
             float(change[one]),
         )
         for one in order

@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter, SymmetricalLogLocator
 
 from hedgerow.experts.arithmetic import Floats, Integers
 from hedgerow.experts.certificate import Certificate
@@ -17,6 +15,7 @@ from hedgerow.report.charts import (
     GREEN,
     GREY,
     INK,
+    LIGHT,
     ORANGE,
     PALE,
     PALETTE,
@@ -29,26 +28,35 @@ from hedgerow.report.charts import (
     literal,
 )
 from hedgerow.report.run_traces import periods_of
-from hedgerow.report.short_forms import compact, shortened
+from hedgerow.report.scales import counting_axis, date_axis, in_percent, powers_of_ten
+from hedgerow.report.short_forms import shortened
 
 if TYPE_CHECKING:
     from hedgerow.combining.run import Run
 
-_ALL_TIMES, _LATEST_TIMES, _LATEST_VOTES = 800, 200, 40
+_ALL_TIMES, _LATEST_TIMES, _LATEST_VOTES = 800, 200, 25
 _WEIGHT_PERIODS, _LOSS_PERIODS, _EXPERT_LINES, _NAMED_LABELS = 120, 200, 30, 12
-_DWARFED = 10  # A bound so many times the regret would flatten it on an even scale.
+_DWARFED = 10  # A line so many times higher than ours would flatten it on an even scale.
+_CLOSE = 0.05  # Totals that differ by a smaller share would be drawn on top of each other.
 _BASELINES = {
     "mean": Key("Plain average", ORANGE, "dashed"),
     "median": Key("Median", PINK, "dotted"),
     "best_expert": Key("Best expert in hindsight", GREEN),
     "best_mix": Key("Best fixed mix in hindsight", INK, "dotted"),
 }
+_MEANINGS = {
+    "regret": "Regret is the total {} beyond the best expert's. Below zero, the combined forecast is ahead. "
+    "The bound is the most that the regret could be.",
+    "mistakes": "The bound is the most mistakes that the method could make, given how the best expert did.",
+    "expected mistakes": "The method draws its vote at random. The bound on its expected mistakes always "
+    "holds, and the one on its actual mistakes holds with high probability.",
+}
 
 
 def run_figure(run: "Run", series: Any = None) -> Figure:
     """The charts of a run, or of one of its series."""
     charts = list(RunCharts(run if series is None else run_traces.one_series(run, series)).all().values())
-    return figure_of(charts, [3.0] * len(charts))
+    return figure_of(charts, [3.1] * len(charts))
 
 
 class RunCharts:
@@ -89,14 +97,17 @@ class RunCharts:
 
         def draw(axes: Axes) -> list[Key]:
             x, known = self._time_axis(axes, periods.ends), outcomes[~np.isnan(outcomes)]
+            crowded = len(x) > 100
             actual = Key("Outcome", INK, "dot" if np.isin(known, (0, 1)).all() else "solid")
-            keys = [_line(axes, x, outcomes, actual, 1.0)] if len(known) else []
-            keys.append(_line(axes, x, predictions, Key("Combined forecast", RED), 1.3))
+            keys = [_line(axes, x, predictions, Key("Combined forecast", SKY), 1.8 if crowded else 2.6)]
+            keys += [_line(axes, x, outcomes, actual, 0.7 if crowded else 1.3)] if len(known) else []
             if len(x) == 1 or not (high > low).any():
                 return keys
-            axes.set_ylim(axes.get_ylim())  # One wild expert must not set the scale.
-            axes.fill_between(x, low, high, color="#d5e9f6", linewidth=0)
-            return [*keys, Key("Range of the experts", "#d5e9f6", "area")]
+            bottom, top = axes.get_ylim()
+            axes.fill_between(x, low, high, color=LIGHT, linewidth=0)
+            room = (top - bottom) / 3  # One wild expert must not set the scale.
+            axes.set_ylim(*np.clip(axes.get_ylim(), bottom - room, top + room))
+            return [*keys, Key("Range of the experts", LIGHT, "area")]
 
         return Chart(title, " ".join(["Each forecast used only outcomes known before it.", *said]), draw)
 
@@ -120,8 +131,8 @@ class RunCharts:
             named = np.arange(len(codes))[:: len(codes) // (_NAMED_LABELS + 1) + 1]
             labels = [shortened(str(self.run.labels.one(code)), 14) for code in codes[named].tolist()]
             axes.set_yticks(named, labels, **literal())
-            axes.set(ylim=(-0.6, max(len(codes), 1) - 0.4), xlabel="Round")
-            _counting_axis(axes, x)
+            axes.set(ylim=(-0.6, max(len(codes), 1) - 0.4))
+            counting_axis(axes, x, "Round")
             return list(marks)
 
         return Chart(title, " ".join(["Each vote used only outcomes known before it.", *said]), draw)
@@ -131,14 +142,16 @@ class RunCharts:
         periods = periods_of(self.clock, _WEIGHT_PERIODS)
         counts = periods.sums(~np.isnan(rows.predictions))
         used = counts > 0
-        heaviest = np.argsort(-rows.weights.sum(axis=0), kind="stable")[: len(PALETTE)]
+        colours = [*PALETTE, LIGHT] if len(experts) == len(PALETTE) + 1 else PALETTE
+        heaviest = np.argsort(-rows.weights.sum(axis=0), kind="stable")[: len(colours)]
         shares = [periods.sums(rows.weights[:, expert])[used] / counts[used] for expert in heaviest]
         keys = [
-            Key(experts[expert], colour, "area") for expert, colour in zip(heaviest, PALETTE, strict=False)
+            Key(_expert(experts[expert]), colour, "area")
+            for expert, colour in zip(heaviest, colours, strict=False)
         ]
         if others := len(experts) - len(heaviest):
             shares.append(1 - np.sum(shares, axis=0))
-            keys.append(Key(counted(others, "other expert"), "#dfe3e8", "area"))
+            keys.append(Key(counted(others, "other expert"), LIGHT, "area"))
 
         def draw(axes: Axes) -> list[Key]:
             x, colours = self._time_axis(axes, periods.ends[used]), [key.colour for key in keys]
@@ -148,7 +161,7 @@ class RunCharts:
                 axes.stackplot(x, shares, colors=colours, edgecolor="white", linewidth=0.3)
                 axes.margins(x=0)
             axes.set(ylim=(0, 1), ylabel="Share of the weight")
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            in_percent(axes)
             return keys
 
         over = ["the series"] * self.several + ["horizons"] * (self.run.history.cutoffs is not None)
@@ -166,34 +179,34 @@ class RunCharts:
         ours = periods.sums(past.combined).cumsum()
         best = run_traces.best_experts(run, _EXPERT_LINES)
         experts = [periods.sums(past.losses(past.filled[:, expert])).cumsum() for expert in best]
-        whose = "Each expert" if len(best) < _EXPERT_LINES else f"The {len(best)} best experts"
-        worst = max(ours[-1], *(totals[-1] for totals in rivals.values()))
-        top = 1.15 * (min(worst, 5 * ours[-1]) or worst or 1)
+        whose = "Each expert" if len(best) == len(run.experts) else f"The {len(best)} best experts"
+        ends = [ours[-1], *(totals[-1] for totals in rivals.values())]
+        close = 1e-9 * max(ends) < np.ptp(ends) < _CLOSE * max(ends)
+        base = rivals[names["mean"]] if close else np.zeros(len(ours))
+        heights = np.array([ours, *rivals.values()]) - base
+        # A wild rival must not flatten the other lines.
+        bottom, top = min(heights.min(), 0), min(heights.max(), _DWARFED * ours[-1] or np.inf)
+        room = (top - bottom or 1) / 8
 
         def draw(axes: Axes) -> list[Key]:
             x, crowd = self._time_axis(axes, periods.ends), Key(whose, PALE)
             for totals in experts:
-                _line(axes, x, totals, crowd, 0.7)
-            keys = [_line(axes, x, totals, key, 1.5) for key, totals in rivals.items()]
-            axes.set(ylim=(-0.02 * top, top), ylabel=f"Total {self.measure}")
-            return [_line(axes, x, ours, Key("Combined", BLUE), 2.4), *keys, crowd]
+                _line(axes, x, totals - base, crowd, 0.7)
+            keys = [_line(axes, x, totals - base, key, 1.5) for key, totals in rivals.items()]
+            axes.set_ylim(bottom - room / 4, top + room)
+            axes.set_ylabel(f"{'Extra' if close else 'Total'} {self.measure}")
+            return [_line(axes, x, ours - base, Key("Combined", BLUE), 2.4), *keys, crowd]
 
-        caption = "Lower is better. Nobody could have known the choices in hindsight at the start."
-        caption += " All series are added up, each with its own best choices." * self.several
-        caption += " Lines that leave the top did worse still." * bool(
-            max(worst, *(totals[-1] for totals in experts)) > top
-        )
-        return Chart(f"Total {self.measure} so far", caption, draw)
+        said = ["Lower is better. Nobody could have known the choices in hindsight at the start."]
+        said += ["All series are added up, each with its own best choices."] * self.several
+        if close:
+            said.append(f"The totals are so close that the {names['mean'].label.lower()}'s is subtracted.")
+        return Chart(f"Total {self.measure} so far", " ".join(said), draw)
 
     def regret(self) -> Chart:
         final, trail = self.run.certificate, run_traces.certificate_trail(self.run)
         title = f"{final.quantity.capitalize()} and the bound"
-        caption = (
-            "The bound is the most mistakes that the method could make, given how the best expert did."
-            if self.votes
-            else f"Regret is the total {self.measure} beyond the best expert's. Below zero, the combined "
-            "forecast is ahead of every expert. The bound is the most that the regret could be."
-        )
+        caption = _MEANINGS[final.quantity].format(self.measure)
         if len(trail) < 2:
             caption += " Only the final figures are shown."
             return Chart(title, caption, lambda axes: _final_bars(axes, final))
@@ -207,7 +220,7 @@ class RunCharts:
             axes.fill_between(x, lines[0], lines[1], color=ORANGE, alpha=0.1, linewidth=0)
             keys = [_line(axes, x, y, key, 2) for key, y in zip(_figures(final), lines, strict=True)]
             if squeezed:
-                _squeeze(axes, 10 ** np.floor(np.log10(reach)))
+                powers_of_ten(axes, 10 ** np.floor(np.log10(reach)))
             axes.set_ylabel("Mistakes" if self.votes else f"Extra {self.measure}")
             return keys
 
@@ -215,31 +228,14 @@ class RunCharts:
         return Chart(title, caption, draw)
 
     def _time_axis(self, axes: Axes, times: Floats) -> np.ndarray:
-        """Label the horizontal axis, and return the times as it takes them."""
-        history = self.run.history
-        axes.margins(x=0.02)
-        if not history.dated:
-            axes.set_xlabel("Round" if history.times is None else "Time")
-            _counting_axis(axes, times)
-            return times
-        dates = times.astype(np.int64).astype("datetime64[us]")
-        locator = AutoDateLocator(minticks=3, maxticks=7)
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-        axes.xaxis.get_offset_text().set_color(GREY)
-        if len(dates) == 1:
-            axes.set_xlim(dates[0] - np.timedelta64(2, "D"), dates[0] + np.timedelta64(2, "D"))
-        return dates
+        if self.run.history.dated:
+            return date_axis(axes, times.astype(np.int64).astype("datetime64[us]"))
+        return counting_axis(axes, times, "Round" if self.run.history.times is None else "Time")
 
 
-def _counting_axis(axes: Axes, x: np.ndarray) -> None:
-    """Ticks that tell neighbours apart, however large they are. A year gets no comma."""
-    whole = bool((x % 1 == 0).all())
-    ticks = 5 if abs(x).max() < 1e5 else 3
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.15g}" if x >= 1e4 else f"{x:.10g}"))
-    if len(x) == 1:
-        axes.set_xlim(x[0] - 0.9, x[0] + 0.9)
+def _expert(name: str) -> str:
+    """An array's columns have only numbers, which would not read as names in a legend."""
+    return f"expert {name}" if name.isdigit() else name
 
 
 def _line(axes: Axes, x: np.ndarray, y: Floats, key: Key, width: float) -> Key:
@@ -266,11 +262,3 @@ def _final_bars(axes: Axes, certificate: Certificate) -> list[Key]:
     axes.bar(range(len(figures)), list(figures.values()), 0.5, color=[key.colour for key in figures])
     axes.set(xticks=[], xlim=(-1, len(figures)))
     return [key._replace(mark="area") for key in figures]
-
-
-def _squeeze(axes: Axes, even_within: float) -> None:
-    axes.set_yscale("symlog", linthresh=even_within)
-    locator = SymmetricalLogLocator(base=10, linthresh=even_within)
-    locator.set_params(numticks=8)
-    axes.yaxis.set_major_locator(locator)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))

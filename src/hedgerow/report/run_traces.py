@@ -22,7 +22,7 @@ class Periods(NamedTuple):
     merged: bool  # Whether any has several times.
 
     def sums(self, values: Floats) -> Floats:
-        return np.bincount(self.of_row, values, len(self.ends))
+        return np.bincount(self.of_row, values, len(self.ends)).astype(float)
 
     def means(self, values: Floats) -> Floats:
         """Of the known values, and NaN where there is none."""
@@ -93,7 +93,7 @@ def best_experts(run: "Run", most: int) -> Integers:
     met = np.isfinite(past.expert_totals)
     totals = np.where(met, past.expert_totals, np.add.reduceat(past.mean, past.starts)[:, None]).sum(axis=0)
     order = np.argsort(totals, kind="stable")
-    return order[met.any(axis=0)[order]][:most]
+    return order[np.isin(order, np.flatnonzero(met.any(axis=0)))][:most]
 
 
 def certificate_trail(run: "Run") -> dict[float, Certificate]:

@@ -297,3 +297,16 @@ for command in "predict m.json train.csv", "verify m.json train.csv", "export m.
 assert not {"sklearn", "pandas", "scipy.stats", "dask"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [("x\n1\n\n9\n\n", "aab"), ('x\n1\n9\n""\n', "aba"), ("id,x\n1,1\n,\n2,9\n", "ab")],
+)
+def test_a_row_of_missing_values_is_predicted_but_padding_is_not(command, tmp_path, new, expected):
+    rows = [f"{x},{'b' if x > 6 else 'a'}" for x in range(10)] * 9 + [",a"] * 9
+    (tmp_path / "old.csv").write_text("\n".join(["x,y", *rows]))
+    (tmp_path / "new.csv").write_text(new)
+    command("rules", tmp_path / "old.csv", "--target", "y", "--model", tmp_path / "model.json")
+    lines = command("predict", tmp_path / "model.json", tmp_path / "new.csv").out.splitlines()
+    assert "".join(line[0] for line in lines[1:]) == expected

@@ -22,7 +22,9 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install it with: pip install 'hedgerow[cluster]'") from None
+        raise InputError(
+            "--scheduler needs the extra hedgerow[cluster]. In a clone, run: pip install '.[cluster]'"
+        ) from None
     advice = "Start one with `dask scheduler`, and give the address that it prints."
     if not address.strip():
         raise InputError(f"--scheduler needs an address. {advice}")

@@ -1,5 +1,6 @@
 """The result of combining a table."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -119,6 +120,12 @@ class Run:
         from hedgerow.report.run_plots import run_figure
 
         return run_figure(self, series)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write the verdict, plots and certificate as one self-contained HTML page."""
+        from hedgerow.report.pages import write_run_page
+
+        write_run_page(path, self)
 
     def _repr_html_(self) -> str:
         from hedgerow.report.pages import run_fragment

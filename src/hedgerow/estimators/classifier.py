@@ -158,6 +158,13 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return model_figure(self.model_)
 
+    def report(self, path: PathLike) -> None:
+        """Write the rule, its errors and its certificate as one self-contained HTML page."""
+        from hedgerow.report.pages import write_model_page
+
+        check_is_fitted(self)
+        write_model_page(path, self.model_)
+
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """A saved model, fitted. ``hedgerow.load`` does the same."""

@@ -131,7 +131,7 @@ def _records(data: bytes, mark: str) -> tuple[np.ndarray, np.ndarray, np.ndarray
 def _even_rows(
     data: bytes, ends: np.ndarray, widths: np.ndarray, lines: np.ndarray, layout: dialect.Layout, name: str
 ) -> tuple[bytes, np.ndarray, int]:
-    """Drop blank records and refuse ragged ones. Return the text, which records it keeps, and their width."""
+    """Drop blank lines and refuse ragged ones. Return the text, which records it keeps, and their width."""
     sizes = np.diff(ends, prepend=0)
     kept = sizes > widths
     if not kept.any():
@@ -148,6 +148,10 @@ def _even_rows(
         # Only a separator at the end of the line may differ, and not where it could hide a shifted cell.
         if kept[row] and (len(cells) < named or not cells[named - 1] or any(cells[named:])):
             raise _ragged(name, lines[row], widths[row], width if widths[row] == named else named)
+    if width == len(layout.names):  # Rows of empty cells may be data. One cell makes a blank line.
+        kept |= (widths == width) & (
+            np.arange(len(kept)) < (len(kept) if width > 1 else np.flatnonzero(kept)[-1])
+        )
     if not kept.all():
         data = np.frombuffer(data, np.uint8)[np.repeat(kept, sizes)].tobytes()
     return data, kept, width

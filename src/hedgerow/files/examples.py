@@ -121,7 +121,7 @@ def decide_rows(
         outcomes = None if found.labels is None else _target(found.labels)
         return Decided(_lines(model, found.data), outcomes, [pl.Series("sample", found.samples, pl.String)])
     missing = (*model.rule.missing_texts[len(ALWAYS_MISSING) :], *(reading.missing or ()))
-    table = read_table(paths[0], replace(reading, missing=missing or None))
+    table = read_table(paths[0], replace(reading, missing=missing or None), optional=names)
     lines = _lines(model, as_dataset(rule_columns(table, model))) if names else np.zeros(table.rows, np.uint8)
     if target is None:
         return Decided(lines, keys=[table.text(name) for name in dict.fromkeys(map(table.find, keep))])

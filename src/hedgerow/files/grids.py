@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +52,12 @@ def note_title(name: str, unit: str, header: int) -> None:
     note(f"The table starts on {unit} {header} of {name}. What stands above it is left out.")
 
 
-def tidied(grid: Grid, name: str, row_numbers: bool) -> Grid:
+def tidied(grid: Grid, name: str, row_numbers: bool, optional: Collection[str]) -> Grid:
     """Drop rows that are not data, unnamed empty columns and row numbers, and name every column."""
-    for find in (_empty_rows, _repeated_headers, _totals):
+    empty_is_data = {title.casefold() for title in grid.names} <= {title.casefold() for title in optional}
+    if empty_is_data and len(empty := _empty_rows(grid, name)):
+        note(f"Empty rows of {name}, first {grid.unit} {grid.lines[empty[0]]}, count as missing values.")
+    for find in (_repeated_headers,) if empty_is_data else (_empty_rows, _repeated_headers, _totals):
         if len(dropped := find(grid, name)):
             kept = pl.repeat(True, len(grid.lines), eager=True).scatter(dropped, False)
             columns = [column.filter(kept) for column in grid.columns]

@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
+import numpy as np
+
 from hedgerow.files import limits
 from hedgerow.files.atomic import PathLike
 from hedgerow.files.reading import Reading
@@ -59,7 +61,8 @@ def decoded(stream: IO[bytes], name: str, encoding: str) -> Iterator[bytes]:
     rest, started, more = bytearray(), False, True
     while more:
         more = bool(chunk := stream.read(_BLOCK_BYTES))
-        if encoding == "utf-8" and chunk.isascii() and b"\r" not in chunk and decoder.getstate() == (b"", 0):
+        plain = more and np.frombuffer(chunk, np.int8).min() > 0  # ASCII with no NUL, in one pass.
+        if encoding == "utf-8" and plain and b"\r" not in chunk and decoder.getstate() == (b"", 0):
             block = chunk  # Decoding would change nothing, and takes a third of the time to pack a matrix.
         else:
             try:
@@ -67,7 +70,7 @@ def decoded(stream: IO[bytes], name: str, encoding: str) -> Iterator[bytes]:
                 block = (text if started else text.removeprefix("\ufeff")).encode()
             except UnicodeError as error:
                 raise _undecodable(name, encoding, error) from error
-        if b"\0" in block:
+        if not plain and b"\0" in block:
             raise InputError(
                 f"{name} holds NUL bytes, so it is not {encoding} text. If it is text, name its encoding, "
                 "as in --encoding utf-16. Otherwise save it as CSV, Parquet or xlsx."

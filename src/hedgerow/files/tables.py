@@ -1,7 +1,7 @@
 """A table from a file. Its cells stay as written until a column's role says how to read them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -26,12 +26,18 @@ _STEP = re.compile(r"[-+]?[\d.,'\s]+")
 
 
 def read_table(
-    path: PathLike, reading: Reading = DEFAULT_READING, *, header: bool = True, row_numbers: bool = False
+    path: PathLike,
+    reading: Reading = DEFAULT_READING,
+    *,
+    header: bool = True,
+    row_numbers: bool = False,
+    optional: Collection[str] = (),
 ) -> "Table":
     """Read CSV, TSV, their gzipped forms, Parquet or xlsx, from a path or ``-``. The content tells which.
 
     Without a ``header`` the columns are "column 1", "column 2" and so on. An unnamed first column of
-    whole numbers is dropped, unless ``row_numbers`` keeps it as "column 1".
+    whole numbers is dropped, unless ``row_numbers`` keeps it as "column 1". Empty rows are dropped,
+    unless every column is among the ``optional`` ones, which may all be missing at once.
     """
     name = sources.name_of(path)
     with sources.open_bytes(path) as stream:
@@ -47,7 +53,7 @@ def read_table(
         else:
             data = b"".join(sources.decoded(stream, name, reading.encoding))
             grid = read_delimited(data, name, reading.separator, header)
-    return Table(tidied(grid, name, row_numbers), name, reading)
+    return Table(tidied(grid, name, row_numbers, optional), name, reading)
 
 
 class Table:

@@ -8,6 +8,7 @@ from hedgerow.frames import as_dataset
 from hedgerow.rules.learn import learn
 from hedgerow.rules.options import RuleOptions
 from hedgerow.rules.rule import Test
+from hedgerow.rules.search import beam
 
 
 def learned(X, y, weights=None, **options):
@@ -82,6 +83,13 @@ def test_a_list_of_ten_classes_is_recovered(seed):
 
     rule = learned(X, classes(X)).rule
     assert (rule.size, errors(rule, fresh, classes(fresh))) == (18, 0)
+
+
+def test_a_search_that_has_spent_its_work_still_finishes_the_list(monkeypatch):
+    monkeypatch.setattr(beam, "_WORK_AT_EASE", 0)
+    y = np.arange(2000) % 20
+    X = y[:, None] == np.arange(20)
+    assert errors(learned(X, y).rule, X, y) == 0
 
 
 @pytest.mark.parametrize("shape", [(100, 5), (300, 20), (2000, 50)])

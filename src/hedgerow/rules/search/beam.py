@@ -15,6 +15,7 @@ from hedgerow.rules.search.space import AND, LIST
 
 _SAME = 1e-6  # Scores this close differ only by rounding.
 _WIDTH = 4
+_TIGHT_LIMIT = 12
 _ROWS_FOR_NARROW = 1 << 16
 _SIZES_PER_NARROWING = 6
 _PRICES_BEHIND = 4
@@ -43,7 +44,10 @@ class Beam:
         self.shortlist, self._most = shortlist, most
         self._form = shortlist.space.form
         self._groups = [0] if self._form == LIST else positives
-        self._width = _WIDTH if shortlist.labels.rows < _ROWS_FOR_NARROW else _WIDTH // 2
+        # Under a tight limit on size every literal counts, and there are few shelves to work through.
+        self._width = _WIDTH * 2 if most <= _TIGHT_LIMIT else _WIDTH
+        if shortlist.labels.rows >= _ROWS_FOR_NARROW:
+            self._width //= 2
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
         # A gain smaller than this is not worth searching on from.
         self.trifle = max(1.0, shortlist.space.least_prices.max() / 10)

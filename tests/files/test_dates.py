@@ -59,7 +59,7 @@ def test_dates_are_right_or_refused_and_never_missorted(days, form):
             assert f"--date-format {form}" in str(refusal)
         else:
             assert read.columns[0].rank().equals(pl.Series(days).rank())
-            assert read.columns[0].to_list() == days or (guess and read.ambiguous)
+            assert read.columns[0].to_list() == days or (guess and read.format != form)
 
 
 def test_an_order_that_depends_on_the_format_is_refused():
@@ -69,14 +69,14 @@ def test_an_order_that_depends_on_the_format_is_refused():
 
 def test_an_order_that_does_not_is_accepted_as_a_guess():
     read = times("02/01/2020", "03/01/2020")
-    assert (read.format, read.ambiguous) == ("%m/%d/%Y", True)
+    assert read.format == "%m/%d/%Y"
     with pytest.raises(InputError, match="either way round"):
         times("02/01/2020", "03/01/2020", guess=False)
 
 
 def test_tomorrow_is_read_as_today_was():
     today = times("01/31/2020", guess=False)
-    assert (today.format, today.ambiguous) == ("%m/%d/%Y", False)
+    assert today.format == "%m/%d/%Y"
     assert values("02/03/2020", known_format=today.format, guess=False) == [date(2020, 2, 3)]
     assert values("2020-02-03", known_format=today.format) == [date(2020, 2, 3)]
     with pytest.raises(InputError, match="does not fit %m/%d/%Y, as earlier dates did"):

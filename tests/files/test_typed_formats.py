@@ -104,7 +104,7 @@ def test_the_types_of_parquet(tmp_path):
     assert table.features(list(columns)).to_dict(as_series=False) == {n: v for n, (_, v) in columns.items()}
     assert table.labels("flag").to_list() == [True, None]
     with pytest.raises(InputError, match=r"'nested' .* --ignore"):
-        table.inferred("nested")
+        table.features(["nested"])
 
 
 def test_pandas_row_numbers_are_dropped_but_a_named_index_is_kept(tmp_path):

@@ -65,7 +65,7 @@ class _Columns:
         if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
             names = dict.fromkeys(name for row in data for name in row)
             data = {name: [row.get(name) for row in data] for name in names}
-        self._frame, self._what = frame_of(data), what
+        self._frame = frame_of(data)
         self.named = self._frame is not None or isinstance(data, Mapping)
         self._data = data if self.named else array_of(data, what)
         if not self.named and self._data.ndim != 2:

@@ -1,6 +1,6 @@
 """Series names and times, from any column of values to codes and numbers."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,6 @@ from hedgerow.messages import InputError
 
 if TYPE_CHECKING:
     import polars as pl
-
-_EPOCH = datetime(1970, 1, 1)
 
 
 def series_of(values: Any, places: Places) -> Series:
@@ -64,12 +62,6 @@ def one_time(value: Any) -> Any:
     if isinstance(value, date) and not is_missing(value):
         return np.array([value], "datetime64[us]")
     return None if value is None else np.array([value], float if isinstance(value, Real) else None)
-
-
-def shown_time(time: float, dated: bool) -> str:
-    if not dated:
-        return f"{time:.15g}"
-    return (_EPOCH + timedelta(microseconds=time)).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def _time_values(values: Any, name: str) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hedgerow.compiled import cores, in_threads
+from hedgerow.compiled import cores, frozen, in_threads
 from hedgerow.experts import loop
 from hedgerow.experts.arithmetic import Floats, Integers
 from hedgerow.experts.methods import METHODS
@@ -49,10 +49,10 @@ class Job(NamedTuple):
     states: States
 
     def arguments(self) -> tuple[Any, ...]:
-        """What the loop takes after the events. Inputs are read-only, so that it compiles once."""
+        """What the loop takes after the events."""
         forecasts, awake, outcomes, weights, memos = self.rows
         work = np.empty((loop.SPARE + METHODS[self.method].spare, forecasts.shape[1]))
-        inputs = map(_read_only, (forecasts, awake, outcomes))
+        inputs = map(frozen, (forecasts, awake, outcomes))
         return (
             self.owners,
             *inputs,
@@ -130,9 +130,3 @@ def _split(job: Job, parts: int) -> list[Integers]:
 
 def rows_of(events: Integers) -> Integers:
     return np.maximum(events, ~events)
-
-
-def _read_only(array: Floats) -> Floats:
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view

@@ -20,7 +20,6 @@ class Times(NamedTuple):
 
     columns: list[pl.Series]
     format: str | None = None  # Set when dates such as 01/02/2020 were read. Pass it back as known_format.
-    ambiguous: bool = False  # Day and month were guessed: the other way gives other dates, in the same order.
 
 
 class NotATime(InputError):
@@ -145,7 +144,7 @@ def _choose(
         )
     if len(fitting) > 1 and not rivals:  # Such as 01/01/2020, which says nothing about tomorrow's dates.
         return Times([fitting[chosen]])
-    return Times([fitting[chosen]], chosen, bool(rivals))
+    return Times([fitting[chosen]], chosen)
 
 
 def _format(order: str, example: str) -> str:

@@ -137,12 +137,8 @@ class Table:
         columns = [self._steps(name).alias(self.find(name)) for name in names]
         return read_times(columns, self._reading, known_format=known_format, guess=guess, place=self.place)
 
-    def inferred(self, name: str) -> pl.Series:
-        """A feature, typed from all its rows: Int64, Float64, Boolean, Date, Datetime or String."""
-        return self.features([name]).to_series()
-
     def features(self, names: Sequence[str]) -> pl.DataFrame:
-        """Many ``inferred`` columns at once."""
+        """Columns typed from all their rows: Int64, Float64, Boolean, Date, Datetime or String."""
         features = []
         for batch, parsed in self._batches(names):
             kinds = parsed.kinds([self._columns[name] for name in batch])

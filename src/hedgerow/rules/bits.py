@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from hedgerow.compiled import in_threads, kernel
+from hedgerow.compiled import frozen, in_threads, kernel
 from hedgerow.rules.dataset import Words
 
 _TILE_ROWS = 1 << 12
@@ -24,13 +24,6 @@ def popcount(context: Any, word: Any) -> Any:
 def width_of(rows: int) -> int:
     """How many words hold a set of rows."""
     return -(-rows // 64)
-
-
-def frozen(array: NDArray[Any]) -> NDArray[Any]:
-    """A contiguous, read-only view, so that a kernel needs one signature for mapped and fresh arrays."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 def pack(flags: NDArray[Any]) -> Words:

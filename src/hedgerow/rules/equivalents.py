@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, in_threads, kernel
+from hedgerow.compiled import cores, frozen, in_threads, kernel
 from hedgerow.messages import progress
-from hedgerow.rules.bits import frozen, pack
+from hedgerow.rules.bits import pack
 from hedgerow.rules.dataset import Dataset, Packed, Words
 
 Result = TypeVar("Result")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, in_threads, kernel, leaf
+from hedgerow.compiled import cores, frozen, in_threads, kernel, leaf
 from hedgerow.messages import progress
-from hedgerow.rules.bits import frozen, pack, width_of
+from hedgerow.rules.bits import pack, width_of
 from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Rows, Sparse, Words
 from hedgerow.rules.labels import Labels
 from hedgerow.rules.scan import Floats

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, in_threads, kernel, leaf
+from hedgerow.compiled import cores, frozen, in_threads, kernel, leaf
 from hedgerow.messages import progress
-from hedgerow.rules.bits import frozen, popcount
+from hedgerow.rules.bits import popcount
 from hedgerow.rules.dataset import Words
 
 Floats = NDArray[np.float64]

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import kernel
-from hedgerow.rules.bits import frozen
+from hedgerow.compiled import frozen, kernel
 from hedgerow.rules.dataset import Rows
 from hedgerow.rules.scan import Floats
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.rules.bits import frozen
+from hedgerow.compiled import frozen
 from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Rows, Words
 from hedgerow.rules.labels import Labels

@@ -260,3 +260,34 @@ def test_old_rows_keep_their_forecasts_but_not_their_cells(daily, monkeypatch):
     assert result["baselines"] == pytest.approx(EXPECTED.baselines)
     assert result["certificate"]["bound"] == EXPECTED.certificate.bound
     assert pl.read_csv("weights.csv")["a"].to_list() == [None] * 18 + EXPECTED.weights["a"][18:].to_list()
+
+
+def test_outcomes_may_come_alone_and_names_in_another_case(daily):
+    daily(morning(3))
+    daily(morning(3, since=3).select("series", "time", "y"))
+    assert predictions() == EXPECTED.predictions[4:6].to_list()
+    daily(TABLE[4:6].select("series", "time", "y"))
+    assert daily(TABLE[6:].rename({"a": "A"})).err == ""
+    assert predictions() == EXPECTED.predictions[6:].to_list()
+    assert "New series join: '1'" in daily(TABLE[-1].with_columns(series=1)).err
+
+
+def test_a_prior_may_grow_with_the_experts(daily):
+    daily(TABLE[:8].drop("c"), "--method", "boa", "--prior", "a=1", "b=2")
+    assert "no weight to 'c'" in daily(TABLE).err
+    assert daily(TABLE, "--prior", "a=1", "b=2", "c=1").status == daily(TABLE).status == 0
+    assert "started with" in daily(TABLE, "--prior", "a=1", "b=3", "c=1").err
+
+
+def test_labels_may_mix_words_and_numbers_but_a_stray_word_is_refused(combine):
+    table = "y,a,b\n1,1,2\nX,X,1\n2,2,X\n1,1,1\n"
+    assert combine(table, "--method", "halving").status == 0
+    assert predictions() == ["2", "X", "2", "1"]
+    assert "'oops'" in combine(table.replace("1,1,1", "1,1,oops"), "--method", "halving").err
+
+
+def test_typed_keys_keep_their_types(command, tmp_path):
+    typed = TABLE.with_columns(pl.col("series").cast(int), pl.col("time").str.to_date())
+    typed.write_parquet(tmp_path / "in.parquet")
+    command("combine", tmp_path / "in.parquet", "--output", tmp_path / "out.parquet")
+    assert pl.read_parquet(tmp_path / "out.parquet").drop("prediction").equals(typed.select("series", "time"))

@@ -163,3 +163,23 @@ def test_a_prior_sets_the_first_weights_and_the_bound_covers_its_least_favoured(
     run = hedgerow.combine(forecasts, np.zeros(50), prior={"bad": 999, "good": 1}, **options_of(name))
     assert run.weights[0] == pytest.approx([0.001, 0.999])
     assert run.certificate.observed <= run.certificate.bound
+
+
+@pytest.mark.parametrize("name", NUMERIC)
+@pytest.mark.parametrize("scale", [1e-200, 1e-90, 1e-72, 1, 1e50])
+def test_the_bound_holds_at_any_scale_and_confidence(name, scale):
+    rng, options = np.random.default_rng(0), options_of(name)
+    options |= {"outcome_range": (0, max(scale, 1e-50))} if "outcome_range" in options else {}
+    for _ in range(20):
+        values, awake = rng.random((6, 3)) * scale, rng.choice([1e-200, 1e-9, 1], (6, 3))
+        certificate = hedgerow.combine(values, values[:, 0], awake=awake, delay=1, **options).certificate
+        assert certificate.observed <= certificate.bound < np.inf
+
+
+@pytest.mark.parametrize("name", [name for name in NUMERIC if "log" in METHODS[name].losses])
+def test_the_bound_holds_for_experts_who_are_certain_and_wrong(name):
+    rng, options = np.random.default_rng(0), options_of(name) | {"loss": "log", "outcome_range": None}
+    for _ in range(400):
+        values, outcomes = rng.choice([0, 0.1, 0.5, 1], (3, 2)), rng.integers(2, size=3)
+        certificate = hedgerow.combine(values, outcomes, delay=1, **options).certificate
+        assert certificate.observed <= certificate.bound

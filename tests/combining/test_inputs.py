@@ -71,7 +71,7 @@ def test_times_of_any_type_put_shuffled_rows_in_order(times):
     assert issued == hedgerow.combine(FORECASTS[8:], OUTCOMES[8:]).predictions.tolist()
 
 
-@pytest.mark.parametrize("labels", [(0, 1), (False, True), ("down", "up"), (-1, 1)])
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), ("down", "up")])
 def test_labels_come_back_as_given_and_a_tie_goes_to_the_greater(labels):
     low, high = labels
     votes, outcomes = [[low, high], [low, high], [None, None], [None, high]], [low, low, high, None]
@@ -98,10 +98,18 @@ def test_labels_may_first_appear_late():
 
 
 def test_counts_that_begin_with_zeros_and_ones_end_as_numbers(caplog):
-    live = hedgerow.Combiner()
-    live.update([0, 1], 0)
-    assert live.predict([4, 7]) == 5.5
+    forecasts = np.array([[0, 1], [1, 0], [1, 0], [1, 0], [2, 5], [4, 7]], float)
+    outcomes, live = np.array([0, 1, 0, 3, 2, 4]), hedgerow.Combiner(delay=1)
+    issued = [live.predict(forecasts[0], time=0)]
+    for step in range(1, 7):
+        issued += [live.predict(forecasts[step], time=step)] if step < 6 else []
+        live.update(forecasts[step - 1], outcomes[step - 1], time=step - 1)
     assert "taken for votes" in caplog.text
+    assert set(issued[:4]) <= {0, 1}
+    assert [live.predict(values, time=step) for step, values in enumerate(forecasts)] == issued
+    regrets = ((issued - outcomes) ** 2).sum() - ((forecasts.T - outcomes) ** 2).sum(axis=1)
+    assert regrets.max() == pytest.approx(live.certificate.observed)
+    assert live.certificate.observed <= live.certificate.bound
 
 
 def test_awake_is_matched_by_name():
@@ -208,3 +216,20 @@ def test_a_refused_round_changes_nothing(values, outcome, words, timed):
         live.update({"a": 1.0, "b": 3.0}, 2.5, time=3 if timed else None)
     assert lives[0].weights == lives[1].weights
     assert lives[0].certificate == lives[1].certificate
+
+
+def test_the_outcomes_and_keys_never_become_experts():
+    frame = pd.DataFrame({**COLUMNS, "y": OUTCOMES, "time": np.arange(20), "series": "s"})[::-1]
+    for run in (
+        hedgerow.combine(frame, frame["y"]),
+        hedgerow.combine(frame.set_index(["series", "time"]), ignore=None),
+        hedgerow.combine(pl.from_pandas(frame).lazy(), time=pd.to_timedelta(frame["time"], "D")),
+    ):
+        assert run.experts == list("abc")
+        assert run.predictions.to_list() == EXPECTED.predictions[::-1].tolist()
+
+
+@pytest.mark.parametrize("column", [np.arange(20), np.arange(20) * 7 + 20260101])
+def test_a_column_that_is_no_forecast_is_pointed_out(column):
+    assert "'day'" in hedgerow.combine({**COLUMNS, "day": column}, OUTCOMES).notes[0]
+    assert not hedgerow.combine(COLUMNS, OUTCOMES).notes

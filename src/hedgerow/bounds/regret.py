@@ -24,7 +24,8 @@ def fixed_share_regret(
     prior: Number, learning_rate: float, share: float, rounds: Number, gap: Number, switches: int = 0
 ) -> Number:
     """The regret of Fixed Share against a sequence of experts that changes ``switches`` times."""
-    staying = np.maximum(rounds - 1 - switches, 0) * np.log1p(share * (prior - 1))
+    log_kept = np.log1p(share * (prior - 1)) if share < 0.5 else np.log(1 - share + share * prior)
+    staying = np.maximum(rounds - 1 - switches, 0) * log_kept
     switching = switches * np.log(share * prior) if switches else 0.0
     return exponential_regret(prior, learning_rate, gap) - (staying + switching) / learning_rate
 

@@ -81,6 +81,7 @@ def combine(
     time: str | None = None,
     series: str | None = None,
     cutoff: str | None = None,
+    id: str | None = None,
     ignore: Repeated = (),
     awake: Path | None = None,
     state: Path | None = None,
@@ -108,6 +109,8 @@ def combine(
         The column that names the series (series or unique_id). Each has its own weights.
     cutoff
         The column with the last time that was known to each forecast (cutoff).
+    id
+        A column that tells apart rows of the same time, for a state. It is copied to the outputs.
     ignore
         A column that is not an expert. Repeat it for several.
     awake
@@ -153,7 +156,7 @@ def combine(
             from hedgerow.cluster import connect
 
             client = stack.enter_context(connect(scheduler))
-        roles = {"target": target, "series": series, "time": time, "cutoff": cutoff}
+        roles = {"target": target, "series": series, "time": time, "cutoff": cutoff, "id": id}
         source, confidences = read_table(table, reading), read_table(awake, reading) if awake else None
         experts, keys = read_experts(source, roles, ignore, confidences, book, kept=bool(state))
         run = (run_resumed if state else run_once)(book, experts, spread_over(client))
@@ -213,7 +216,6 @@ def _write_rows(run: "Run", keys: "list[pl.Series]", output: Path | None, weight
 
 
 def _summary(run: "Run") -> dict[str, Any]:
-    weights = run.next_weights.mean(axis=0).tolist()
     return {
         "method": run.method,
         "algorithm": run.panel.setup.method.name,
@@ -226,7 +228,7 @@ def _summary(run: "Run") -> dict[str, Any]:
         "baselines": run.baselines,
         "helped": run.helped,
         "verdict": run.verdict,
-        "weights": dict(zip(run.experts, weights, strict=True)),
+        "weights": dict(zip(run.experts, run.mean_next_weights.tolist(), strict=True)),
         "certificate": asdict(run.certificate),
         "notes": run.notes,
     }

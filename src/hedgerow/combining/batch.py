@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from hedgerow.combining import remarks
 from hedgerow.combining.book import Book
-from hedgerow.combining.inputs import frame_of, table_of
+from hedgerow.combining.inputs import table_of
 from hedgerow.combining.labels import Labels
 from hedgerow.combining.run import Run
 from hedgerow.combining.table import ExpertTable
 from hedgerow.experts.history import History
 from hedgerow.experts.jobs import Spread
 from hedgerow.experts.timing import schedule, time_table
-from hedgerow.messages import counted, listed, note
 
 
 def combine(
@@ -45,8 +45,7 @@ def combine(
         value is an absent expert.
     outcomes
         A value for each row, missing where it is not known yet, or the name of a column. Unset, it is
-        the column ``y``. A table that holds its outcomes is also searched for the columns ``time`` or
-        ``ds``, ``series`` or ``unique_id``, and ``cutoff``.
+        the column ``y``.
     method
         "auto", "hedge", "fixed-share", "adahedge", "ml-poly", "boa", "bayes", "halving",
         "restarted-halving", "weighted-majority" or "randomized-weighted-majority".
@@ -54,7 +53,8 @@ def combine(
         "square", "absolute", "percentage", "pinball", "log" or "zero-one". Unset, it follows from the
         method and the data.
     series, time, cutoff
-        A value for each row, or the name of a column. Each series and horizon has its own weights. A
+        A value for each row, or the name of a column. Unset, they are any columns named ``series`` or
+        ``unique_id``, ``time`` or ``ds``, and ``cutoff``. Each series and horizon has its own weights. A
         row may use the outcomes of its series up to its cutoff, or else those of earlier times.
     delay
         How many further distinct times pass before an outcome is known.
@@ -78,8 +78,8 @@ def combine(
     """
     book = Book(method, loss, delay, options)
     given = {"target": outcomes, "series": series, "time": time, "cutoff": cutoff}
-    table = table_of(forecasts, given, awake, ignore, book.votes_by_choice)
-    return run_once(book, table, spread_over(client), frame_of(forecasts))
+    table, frame = table_of(forecasts, given, awake, ignore, book)
+    return run_once(book, table, spread_over(client), frame)
 
 
 def spread_over(client: Any) -> Spread | None:
@@ -102,45 +102,53 @@ def run_once(book: Book, table: ExpertTable, spread: Spread | None, like: Any = 
     panel.play(events, timing.owners, rows, table.places, spread=spread)
     panel.play(left, timing.owners, rows, table.places)
     states, names = panel.states.take(slice(len(learners))), table.series.names if table.series else [None]
-    notes = _unforecast(table, np.isnan(rows.predictions))
-    return _run(book, table, notes, states, history, slice(None), names, learners, like)
+    notes = _told(book, table, np.isnan(rows.predictions))
+    return Run(
+        book.method,
+        panel,
+        book.labels or Labels(),
+        table.places.target,
+        notes,
+        states,
+        history,
+        slice(None),
+        names,
+        learners,
+        like,
+    )
 
 
 def run_resumed(book: Book, table: ExpertTable, spread: Spread | None, like: Any = None) -> Run:
     """Combine a table on top of all that the book has seen. The result's history includes the recent rows."""
-    known = len(book.panel.experts)
-    receipt = book.feed(table, True, spread)
-    journal = book.ledger.journal
+    known_experts, known_series = len(book.panel.experts), len(book.series)
+    receipt, journal = book.feed(table, True, spread), book.ledger.journal
     places = np.union1d(receipt.places, np.arange(journal.first_recent, journal.size))
-    rows, stamps, shown = (
-        journal.rows.take(places),
-        journal.stamps.take(places),
+    rows, stamps = journal.rows.take(places), journal.stamps.take(places)
+    cutoffs, shown = (
+        stamps.cutoffs if book.layout["cutoffs"] else None,
         np.searchsorted(places, receipt.places),
     )
-    cutoffs = stamps.cutoffs if book.layout["cutoffs"] else None
     history = History(rows, stamps.series, stamps.times, cutoffs, book.layout["dates"], book.delay)
     empty = np.isnan(rows.predictions[shown])
     empty[receipt.too_late] = False
-    notes = [*book.remarks(table, receipt), *_unforecast(table, empty)]
-    if 0 < known < len(book.panel.experts):
-        notes.append(f"New experts join: {listed(book.panel.experts[known:])}.")
-    names, learners = [name or None for name in book.series], list(book.ledger.learners)
-    return _run(book, table, notes, book.ledger.settled(), history, shown, names, learners, like)
-
-
-def _run(book: Book, table: ExpertTable, notes: list[str], *rest: Any) -> Run:
-    for text in notes:
-        note(text)
-    # The panel is copied because the book may go on changing.
+    book.remarks += remarks.on_newcomers("experts", book.panel.experts, known_experts)
+    book.remarks += remarks.on_newcomers("series", list(book.series), known_series)
+    given = {book.series_key(name): name for name in (table.series.names if table.series else [None])}
     return Run(
-        book.method, copy(book.panel), book.labels or Labels(), table.places.target, tuple(notes), *rest
+        book.method,
+        copy(book.panel),  # The book may go on changing.
+        book.labels or Labels(),
+        table.places.target,
+        _told(book, table, empty),
+        book.ledger.settled(),
+        history,
+        shown,
+        [given.get(name, name) for name in book.series],
+        list(book.ledger.learners),
+        like,
     )
 
 
-def _unforecast(table: ExpertTable, empty: np.ndarray) -> list[str]:
-    if not empty.any():
-        return []
-    return [
-        f"{counted(int(empty.sum()), 'row')} with no expert awake, first at "
-        f"{table.places.row(int(empty.argmax()))}. The forecast there is empty."
-    ]
+def _told(book: Book, table: ExpertTable, empty: np.ndarray) -> tuple[str, ...]:
+    strange = [] if book.setup.method.votes else remarks.on_strange_experts(table)
+    return book.tell(*remarks.on_empty_forecasts(table, empty), *strange)

@@ -1,22 +1,26 @@
 """All that one combiner knows: its options, its experts and series by name, its labels and its ledger."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from hedgerow.combining import remarks
 from hedgerow.combining.labels import Labels
 from hedgerow.combining.table import Cells, ExpertTable
 from hedgerow.experts.jobs import Rows, Spread
 from hedgerow.experts.journal import fingerprints
-from hedgerow.experts.ledger import Ledger, Receipt
+from hedgerow.experts.ledger import Call, Ledger, Receipt
+from hedgerow.experts.method import Standing
+from hedgerow.experts.methods import auto
 from hedgerow.experts.panel import Panel
 from hedgerow.experts.setup import Setup, checked, set_up
-from hedgerow.messages import InputError, counted, listed, note
+from hedgerow.experts.state import OWN_ROWS, OWN_SCALARS
+from hedgerow.messages import InputError, listed, note
 
-LAYOUT = ("series", "cutoffs", "dates")
-_REPLAY = "To replay the table as it now stands, run all of it with a new state file."
+LAYOUT = ("series", "cutoffs", "dates", "ids")
 
 
 class Book:
@@ -28,6 +32,7 @@ class Book:
         self.options = {key: checked(key, value) for key, value in self.options.items()}
         self.labels: Labels | None = None  # Until the first values are seen.
         self.named = False
+        self.remarks: list[str] = []  # What it has yet to tell the user.
         self.series: dict[str, int] = {}
         self.layout: dict[str, Any] = {}  # What timed rows came with, which later ones must too.
         self.columns: dict[str, Any] = {}  # The command's choices about reading, which it reuses.
@@ -41,13 +46,16 @@ class Book:
         return self.ledger.panel.setup
 
     @property
-    def votes_by_choice(self) -> bool:
-        """Whether the options ask for votes. Otherwise the data decide."""
-        return self.setup.method.votes and not self.votes_by_inference
+    def votes_by_inference(self) -> bool:
+        """Whether it votes because of the data, and not because the options ask for it."""
+        return self.method == "auto" and self.loss is None and self.setup.method.votes
 
     @property
-    def votes_by_inference(self) -> bool:
-        return self.method == "auto" and self.loss is None and self.setup.method.votes
+    def takes_text(self) -> bool:
+        """Whether text is known to be a label, even where it spells a number."""
+        return self.setup.method.votes and (
+            not self.votes_by_inference or bool(self.labels and self.labels.words)
+        )
 
     def confirm(self, chosen: dict[str, Any]) -> None:
         """Refuse options that contradict those that this state was started with."""
@@ -56,7 +64,9 @@ class Book:
             if value is None or (key == "method" and value == self.setup.method.name):
                 continue
             value = value if key in ("method", "loss") else checked(key, value)
-            if settled.get(key, value if key == "seed" else None) != value:
+            if key == "prior" and _extends(value, settled.get(key)):
+                self.options[key] = self.setup.options[key] = value
+            elif settled.get(key, value if key == "seed" else None) != value:
                 had = f"{key} {settled[key]}" if key in settled else f"no {key}"
                 raise InputError(
                     f"The state was started with {had}, so it cannot go on with {key} {value}. "
@@ -115,7 +125,7 @@ class Book:
     @staticmethod
     def series_key(name: Any) -> str:
         """Names are compared as text, so that the command and Python can share a state."""
-        return "" if name is None else str(name)
+        return "" if name is None else str(int(name) if isinstance(name, float) and name % 1 == 0 else name)
 
     def series_code(self, name: Any) -> int:
         return self.series.setdefault(self.series_key(name), len(self.series))
@@ -126,8 +136,9 @@ class Book:
             raise InputError(
                 "A state needs a time column (--time) to tell new rows from those that it has seen."
             )
+        times, cutoffs, dated = table.times
         layout = dict(
-            zip(LAYOUT, (bool(table.series), table.times.cutoffs is not None, table.times.dated), strict=True)
+            zip(LAYOUT, (bool(table.series), cutoffs is not None, dated, bool(table.ids)), strict=True)
         )
         for key, had in self.layout.items():
             if layout[key] != had:
@@ -137,39 +148,41 @@ class Book:
                 )
         rows = self.take_in(table)
         awake = np.where(np.isnan(rows.forecasts), 0.0, rows.awake if len(rows.awake) else 1.0)
-        codes = np.array(
-            [self.series_code(name) for name in (table.series.names if table.series else [None])]
+        names = table.series.names if table.series else [None]
+        series = np.array([self.series_code(name) for name in names])[table.series_codes]
+        ids = (
+            np.zeros(len(times), np.int64) if table.ids is None else _hashes(table.ids.names)[table.ids.codes]
         )
-        given = rows._replace(awake=awake), table.places, whole, spread
-        receipt = self.ledger.feed(codes[table.series_codes], table.times.times, table.times.cutoffs, *given)
+        keys = series, np.zeros(len(times)) if cutoffs is None else cutoffs, times, ids
+        receipt = self.ledger.feed(
+            Call(*keys, rows._replace(awake=awake), layout["cutoffs"], whole, table.places, spread)
+        )
         self.layout = layout
+        self.remarks = [*self.remarks, *remarks.on_receipt(table, receipt)]
         return receipt
 
-    def remarks(self, table: ExpertTable, receipt: Receipt) -> list[str]:
-        said = []
-        if len(receipt.revised):
-            said.append(
-                f"{counted(len(receipt.revised), 'outcome')} revised since an earlier run, first at "
-                f"{table.places.row(int(receipt.revised[0]))}. The value first learned stands. {_REPLAY}"
-            )
-        if len(receipt.too_late):
-            said.append(
-                f"{counted(len(receipt.too_late), 'new row')} older than outcomes already learned, first at "
-                f"{table.places.row(int(receipt.too_late[0]))}. A forecast now would look ahead, so there is "
-                f"none. {_REPLAY}"
-            )
-        return said
+    def tell(self, *more: str) -> tuple[str, ...]:
+        """Note the remarks that have gathered, and these."""
+        told, self.remarks = (*self.remarks, *more), []
+        for text in told:
+            note(text)
+        return told
 
     def _encoded(self, table: ExpertTable) -> Cells:
         cells = table.cells
         if self.labels is None and np.isnan(cells.forecasts[0]).all() and np.isnan(cells.forecasts).all():
             return cells._replace(outcomes=np.full(len(cells.outcomes), np.nan)) if cells.words else cells
         if self.labels is None:
-            if self.method == "auto" and not self.setup.method.votes and cells.are_labels:
-                self._restart(labels=True)
-        elif self.votes_by_inference and self.labels.kind in ("int", "float") and not cells.are_labels:
-            note("The first values, all 0 or 1, were taken for votes. These are not, so learning restarts.")
-            self._restart(labels=False)
+            if (
+                self.method == "auto"
+                and self.loss is None
+                and not self.setup.method.votes
+                and cells.are_labels
+            ):
+                self._change_over(labels=True)
+        elif self.votes_by_inference and not self.labels.words and not cells.are_labels:
+            self.remarks = [*self.remarks, remarks.NO_LONGER_VOTES]
+            self._change_over(labels=False)
         if not self.setup.method.votes:
             if cells.words:
                 raise InputError(
@@ -186,16 +199,21 @@ class Book:
         forecasts, outcomes = (self.labels.recoded(part, cells.words) for part in cells[:2])
         return cells._replace(forecasts=forecasts, outcomes=outcomes)
 
-    def _restart(self, labels: bool) -> None:
-        """Start the learners afresh, on votes or on numbers. Rows that await outcomes are forecast again."""
-        ledger, panel = self.ledger, Panel(set_up(self.method, self.loss, self.options, labels))
+    def _change_over(self, labels: bool) -> None:
+        """Let ``auto`` go over to votes or to numbers. Issued forecasts stay in the certificate."""
+        old, panel = self.panel.states, Panel(set_up(self.method, self.loss, self.options, labels))
         panel.admit(self.panel.experts)
-        panel.reserve(len(ledger.learners))
-        ledger.panel, ledger.held, journal = panel, {}, ledger.journal
-        rows, awaiting = panel.rows(*journal.rows[:3]), np.isnan(journal.rows.outcomes)
-        rows.predictions[:] = np.where(awaiting, np.nan, journal.rows.predictions)
-        journal.rows = rows._replace(weights=journal.rows.weights)
-        journal.stamps = journal.stamps._replace(fingerprints=journal.stamps.fingerprints * ~awaiting)
+        panel.reserve(len(old.scalars))
+        new, journal = panel.states.take(slice(len(old.scalars))), self.ledger.journal
+        new.tables[:, :OWN_ROWS], new.scalars[:, :OWN_SCALARS] = (
+            old.tables[:, :OWN_ROWS],
+            old.scalars[:, :OWN_SCALARS],
+        )
+        rows = panel.rows(*journal.rows[:3])._replace(weights=journal.rows.weights)
+        rows.predictions[:] = journal.rows.predictions
+        if not labels:
+            auto.take_over(Standing(panel.setup.options, new), rows.memos)
+        self.ledger.panel, journal.rows = panel, rows
 
     def _recode(self, labels: Labels, words: tuple[str, ...]) -> None:
         journal = self.ledger.journal
@@ -213,12 +231,29 @@ def _check_votes(table: ExpertTable) -> None:
     if table.awake is not None and (table.awake % 1).any():
         raise InputError("A vote is cast or it is not: with a voting method, awake takes only 0 and 1.")
     known = cells.outcomes[~np.isnan(cells.outcomes)]
-    if cells.words or not len(known) or (np.floor(known) < known).any():
+    if cells.words or not len(known):
         return
-    if (fractional := np.floor(cells.forecasts) < cells.forecasts).any():
+    fractional = np.floor(cells.forecasts) < cells.forecasts
+    # Fractions can be labels, but then many outcomes would show them too.
+    if fractional.any() and (np.floor(known) < known).any():
+        fractional &= len(known) >= 20 and np.isin(cells.forecasts[fractional], known).mean() < 0.5
+    if fractional.any():
         row, expert = np.argwhere(fractional)[0]
         raise InputError(
             f"The vote in column {table.experts[expert]!r} at {table.places.row(row)} is "
             f"{cells.forecasts[row, expert]:g}, which no outcome could equal. Round probabilities to "
             "labels, or use a method for numbers, such as auto."
         )
+
+
+def _extends(prior: Any, earlier: Any) -> bool:
+    """Whether a prior only adds experts to an earlier one."""
+    return isinstance(prior, dict) and isinstance(earlier, dict) and earlier.items() <= prior.items()
+
+
+def _hashes(names: list[Any]) -> np.ndarray:
+    digests = (
+        hashlib.blake2b(Book.series_key(name).encode(errors="replace"), digest_size=8).digest()
+        for name in names
+    )
+    return np.frombuffer(b"".join(digests), "<i8") | 1  # 0 stands for no id.

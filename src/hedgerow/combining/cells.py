@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.combining.columns import factorised, is_missing, side_by_side
+from hedgerow.columns import factorised, is_missing, side_by_side
 from hedgerow.combining.table import Cells
 from hedgerow.experts.panel import Places
 from hedgerow.messages import InputError
@@ -26,28 +26,20 @@ def cells_of(forecasts: Any, outcomes: Any, experts: Sequence[str], places: Plac
     parts = [*([forecasts.ravel()] if whole else forecasts), outcomes]
     kinds = [_KINDS.get(part.dtype.kind) if isinstance(part, np.ndarray) else None for part in parts]
     coded = {index: factorised(part) for index, part in enumerate(parts) if kinds[index] is None}
-    number_of = {
-        cell: _number(cell) for distinct, _ in coded.values() for cell in distinct if not _is_empty(cell)
+    values = list(
+        dict.fromkeys(cell for distinct, _ in coded.values() for cell in distinct if not _is_empty(cell))
+    )
+    words = [cell for cell in values if _number(cell) is None]
+    no_numbers = all(isinstance(cell, str) for cell in values) and all(
+        np.isnan(part).all() for index, part in enumerate(parts) if values and index not in coded
+    )
+    labels = sorted(map(str, values)) if no_numbers and (votes or 2 * len(words) >= len(values)) else []
+    if words and not labels:
+        raise _stray(words[0], coded, len(parts), experts, places)
+    number_of: dict[Any, Any] = {word: code for code, word in enumerate(labels)} or {
+        cell: _number(cell) for cell in values
     }
-    words = [cell for cell, number in number_of.items() if number is None]
-    text = bool(number_of) and all(isinstance(cell, str) for cell in number_of)
-    text = text and (votes or 2 * len(words) >= len(number_of))
-    if text := text and all(np.isnan(part).all() for part, kind in zip(parts, kinds, strict=True) if kind):
-        number_of = {str(word): float(code) for code, word in enumerate(sorted(number_of))}
     for index, (distinct, cells) in coded.items():
-        if not text and words and words[0] in [cell for cell in distinct if not _is_empty(cell)]:
-            row = int(
-                (
-                    cells == [not _is_empty(cell) and cell == words[0] for cell in distinct].index(True)
-                ).argmax()
-            )
-            last = index == len(parts) - 1
-            row, column = divmod(row, len(experts)) if whole and not last else (row, index)
-            raise InputError(
-                f"{str(words[0])[:80]!r} in column {places.target if last else experts[column]!r} at "
-                f"{places.row(row)} is not a number, though other cells are. Correct it, or leave the column "
-                "out if it is not an expert."
-            )
         parts[index] = np.array([number_of.get(cell, np.nan) for cell in distinct], float)[cells]
         kinds[index] = _kind_of([cell for cell in distinct if not _is_empty(cell)])
     matrix = (
@@ -55,7 +47,29 @@ def cells_of(forecasts: Any, outcomes: Any, experts: Sequence[str], places: Plac
     )
     # Whole numbers with gaps arrive as floats, so one column of them decides.
     kind = "bool" if "bool" in kinds[:-1] else "int" if {"int", "bool"} & set(kinds) else "float"
-    return Cells(matrix, parts[-1].astype(float), "text" if text else kind, tuple(number_of) if text else ())
+    return Cells(matrix, parts[-1].astype(float), "text" if labels else kind, tuple(labels))
+
+
+def _stray(
+    word: Any, coded: dict[int, Any], parts: int, experts: Sequence[str], places: Places
+) -> InputError:
+    """The refusal of a word among numbers, at the first cell that holds it."""
+    index, code = next(
+        (index, code)
+        for index, (distinct, _) in coded.items()
+        for code, cell in enumerate(distinct)
+        if cell is word
+    )
+    cell = int((coded[index][1] == code).argmax())
+    if index == parts - 1:
+        row, name = cell, places.target
+    else:  # An array is one part, flattened, and a frame has a part for each expert.
+        row, expert = divmod(cell, len(experts)) if parts == 2 else (cell, index)
+        name = experts[expert]
+    return InputError(
+        f"{str(word)[:80]!r} in column {name!r} at {places.row(row)} is not a number, though other cells "
+        "are. Correct it, or leave the column out if it is not an expert."
+    )
 
 
 def _is_empty(cell: Any) -> bool:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hedgerow.combining.columns import column_of, factorised, is_missing, library_of
-from hedgerow.combining.table import Series, Times
+from hedgerow.columns import column_of, factorised, is_missing, library_of
+from hedgerow.combining.table import NO_TIME, Series, Times
 from hedgerow.experts.arithmetic import Floats
 from hedgerow.experts.panel import Places
 from hedgerow.messages import InputError
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def series_of(values: Any, places: Places) -> Series:
-    column, lengths = column_of(values, "series"), None
+def series_of(values: Any, places: Places, role: str = "series") -> Series:
+    column, lengths = column_of(values, role), None
     if isinstance(column, np.ndarray) and column.dtype != object:  # Look up only the first of each run.
         starts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))[: len(column)]
         column, lengths = column[starts], np.diff(starts, append=len(column))
@@ -28,7 +28,7 @@ def series_of(values: Any, places: Places) -> Series:
     code_of = {name: code for code, name in enumerate(names)}
     codes = np.array([code_of.get(name, -1) for name in distinct], np.int64)[cells]
     codes = codes if lengths is None else np.repeat(codes, lengths)
-    _refuse_missing(codes < 0, "series", places)
+    _refuse_missing(codes < 0, role, places)
     return Series(codes, names)
 
 
@@ -36,7 +36,7 @@ def times_of(time: Any, cutoff: Any, places: Places, guess: bool = True) -> Time
     """Times and cutoffs given from Python: numbers, dates, or dates as text."""
     if time is None:
         if cutoff is not None:
-            raise InputError("A cutoff needs a time for each row too: name the column of times.")
+            raise InputError(NO_TIME)
         return None
     given = {"time": time} if cutoff is None else {"time": time, "cutoff": cutoff}
     columns = [_time_values(values, name) for name, values in given.items()]
@@ -74,7 +74,7 @@ def _time_values(values: Any, name: str) -> np.ndarray:
     times = np.asarray(values)
     if times.ndim != 1:
         raise InputError(f"{name} must have one value for each row, not shape {times.shape}.")
-    return times
+    return times / np.timedelta64(1, "s") if times.dtype.kind == "m" else times
 
 
 def _polars(name: str, values: np.ndarray) -> "pl.Series":
@@ -98,6 +98,14 @@ def numbered_times(columns: list[np.ndarray], places: Places) -> Times:
     for name, column in zip(("time", "cutoff"), columns, strict=False):
         _refuse_missing(~np.isfinite(column), name, places)
         numbers.append((column.astype("datetime64[us]").view(np.int64) if dated[0] else column).astype(float))
+        if (
+            column.dtype.kind in "iu"
+            and abs(numbers[-1]).max(initial=0) > 2**53
+            and len(set(numbers[-1])) < len(set(column))
+        ):
+            raise InputError(
+                f"Some values of {name} are too large to tell apart. Give dates, or smaller numbers."
+            )
     return Times(numbers[0], numbers[1] if len(numbers) > 1 else None, dated[0])
 
 

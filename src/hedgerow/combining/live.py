@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.combining.batch import run_resumed, spread_over
 from hedgerow.combining.book import Book
-from hedgerow.combining.inputs import frame_of, table_of
+from hedgerow.combining.inputs import table_of
 from hedgerow.combining.rounds import Shortcut, round_of
 from hedgerow.combining.run import Run
 from hedgerow.combining.saving import StateFile
@@ -16,7 +16,7 @@ from hedgerow.combining.table import ExpertTable
 from hedgerow.experts import state
 from hedgerow.experts.certificate import Certificate, certify
 from hedgerow.experts.stepper import Stepper
-from hedgerow.messages import InputError, note, unknown
+from hedgerow.messages import InputError, listed, unknown
 
 _UNTIMED = (
     "Without time=, an outcome is scored against the forecast that the combiner makes when it is given."
@@ -65,16 +65,26 @@ class Combiner:
         self._file.write(self._book)
 
     def predict(
-        self, forecasts: Any, *, series: Any = None, time: Any = None, cutoff: Any = None, awake: Any = None
+        self,
+        forecasts: Any,
+        *,
+        series: Any = None,
+        time: Any = None,
+        cutoff: Any = None,
+        id: Any = None,
+        awake: Any = None,
     ) -> Any:
         """Combine one round's forecasts: a dictionary by expert, or an array.
 
-        With no expert awake the result is NaN, or None among labels.
+        An ``id`` tells apart rounds that share a time. With no expert awake the result is NaN, or None
+        among labels.
         """
         shortcut = self._shortcut
         if time is cutoff is awake is None and shortcut and shortcut.enter(forecasts, series):
             return shortcut.forecast()
-        code = self._play(round_of(self._book, forecasts, None, series, time, cutoff, awake), learning=False)
+        code = self._play(
+            round_of(self._book, forecasts, None, series, time, cutoff, id, awake), learning=False
+        )
         labels = self._book.labels
         return labels.one(code) if labels and self._book.setup.method.votes else code
 
@@ -86,13 +96,14 @@ class Combiner:
         series: Any = None,
         time: Any = None,
         cutoff: Any = None,
+        id: Any = None,
         awake: Any = None,
     ) -> None:
         """Learn from one round's outcome."""
         shortcut = self._shortcut
         if time is cutoff is awake is None and shortcut and shortcut.learn(forecasts, outcome, series):
             return
-        self._play(round_of(self._book, forecasts, outcome, series, time, cutoff, awake), learning=True)
+        self._play(round_of(self._book, forecasts, outcome, series, time, cutoff, id, awake), learning=True)
 
     def combine(
         self,
@@ -102,16 +113,17 @@ class Combiner:
         series: Any = None,
         time: Any = None,
         cutoff: Any = None,
+        id: Any = None,
         awake: Any = None,
         ignore: Sequence[str] = (),
         client: Any = None,
     ) -> Run:
         """Take in a table with times, whole or only its new rows, as the command does with a state."""
-        given = {"target": outcomes, "series": series, "time": time, "cutoff": cutoff}
-        table = table_of(forecasts, given, awake, ignore, self._book.votes_by_choice, guess=False)
+        given = {"target": outcomes, "series": series, "time": time, "cutoff": cutoff, "id": id}
+        table, frame = table_of(forecasts, given, awake, ignore, self._book, kept=True)
         self._shortcut = None
         with self._book.all_or_nothing():
-            return run_resumed(self._book, table, spread_over(client), frame_of(forecasts))
+            return run_resumed(self._book, table, spread_over(client), frame)
 
     @property
     def weights(self) -> Any:
@@ -124,6 +136,10 @@ class Combiner:
         if not book.panel.experts:
             return {}
         owner = book.ledger.learners.get((book.series.get(book.series_key(series), -1), horizon - 1))
+        if owner is None and series is None:
+            raise InputError(
+                f"Each series has its own weights. Call weights_of with one of {listed(book.series)}."
+            )
         if owner is None:
             raise unknown(f"series at horizon {horizon} named", series, book.series)
         weights = book.panel.next_weights(book.ledger.settled().take(np.array([owner])))[0]
@@ -155,8 +171,7 @@ class Combiner:
         with book.all_or_nothing():
             if table.times:
                 receipt = book.feed(table, whole=False)
-                for remark in book.remarks(table, receipt):
-                    note(remark)
+                book.tell()
                 return float(book.ledger.journal.rows.predictions[receipt.places[0]])
             if book.delay or (learning and book.ledger.journal.size):
                 why = "has a delay, which counts times" if book.delay else "has had rounds with times"
@@ -168,6 +183,7 @@ class Combiner:
             if shortcut is None or not shortcut.serves(book):
                 shortcut = Shortcut(book)
             forecast = shortcut.stepper.play(owner, rows, learning)
+        book.tell()
         shortcut.admit(series, owner, rows)
         self._shortcut = shortcut
         return forecast

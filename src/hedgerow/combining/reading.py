@@ -1,23 +1,24 @@
 """A table file, as a table of experts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from hedgerow.columns import side_by_side
 from hedgerow.combining.book import Book
-from hedgerow.combining.columns import side_by_side
 from hedgerow.combining.inputs import confidences_of
 from hedgerow.combining.keys import numbered_times, series_of
 from hedgerow.combining.roles import Roles, assign_roles
-from hedgerow.combining.table import Cells, ExpertTable
+from hedgerow.combining.table import NO_EXPERTS, NO_TIME, Cells, ExpertTable
 from hedgerow.experts.arithmetic import Floats
 from hedgerow.experts.panel import Places
 from hedgerow.files.tables import Table
-from hedgerow.messages import InputError, listed, note
+from hedgerow.messages import InputError
 
-KEYS = ("series", "time", "cutoff")
+KEYS = ("series", "time", "cutoff", "id")
 
 
 class ReadTable(NamedTuple):
@@ -38,18 +39,27 @@ def read_experts(
     columns, places = roles.columns, Places(source.place, roles.columns["target"])
     times = None
     if "time" in columns:
-        dated = [columns[role] for role in ("time", "cutoff") if role in columns]
+        dated = [columns[role] for role in ("time", "cutoff", "id") if role in columns]
         read = source.times(dated, known_format=book.columns.get("date_format"), guess=not kept)
         times = numbered_times([column.to_numpy() for column in read.columns], places)
         book.columns |= {"date_format": read.format} if read.format else {}
     elif "cutoff" in columns:
-        raise InputError("A cutoff needs a time for each row too: name the column of times (--time).")
+        raise InputError(NO_TIME)
     book.columns |= {"roles": columns}
     series = series_of(source.text(columns["series"]), places) if "series" in columns else None
     cells = _cells(source, roles.experts, columns["target"], book)
     confidences = None if awake is None else _confidences(awake, source, roles, cells.forecasts)
-    keys = [source.text(name) for name in source.names if name in {columns.get(role) for role in KEYS}]
-    return ReadTable(ExpertTable(roles.experts, True, cells, confidences, series, times, places), keys)
+    ids = series_of(source.text(columns["id"]), places, "id") if "id" in columns else None
+    # A file of outcomes alone has the state's experts, all absent. A known one may be in another case.
+    known = {name.casefold(): name for name in book.panel.experts if name not in roles.experts}
+    experts = [
+        name if name in book.panel.experts else known.pop(name.casefold(), name) for name in roles.experts
+    ]
+    keys = [source.as_stored(name) for name in source.names if name in {columns.get(role) for role in KEYS}]
+    return ReadTable(
+        ExpertTable(experts or book.panel.experts[:1], True, cells, confidences, series, times, places, ids),
+        keys,
+    )
 
 
 def _roles(
@@ -73,12 +83,18 @@ def _roles(
 
 def _cells(source: Table, experts: list[str], target: str, book: Book) -> Cells:
     if not experts:
-        raise InputError(f"There are no experts: {source.name} needs at least one column of forecasts.")
+        if not book.panel.experts:
+            raise InputError(NO_EXPERTS)
+        cells = _cells(source, [target], target, book)
+        return cells._replace(forecasts=np.full_like(cells.forecasts, np.nan))
     names = [*experts, target]
     try:
         numbers = source.matrix(names)
     except InputError:
         numeric = set(source.numeric(names))
+        if book.takes_text and len(numeric) * 2 > len(names):
+            _refuse_lone_words(source, names)
+            return _votes(source, names, book)
         if numeric >= set(names):  # A stray word among numbers is no label.
             raise
         filled = [name for name in names if name in numeric and source.text(name).count()]
@@ -89,7 +105,6 @@ def _cells(source: Table, experts: list[str], target: str, book: Book) -> Cells:
         numbers = np.c_[source.matrix(experts), source.labels(target).cast(pl.Float64).to_numpy()]
     if book.labels and book.labels.words:
         return _votes(source, names, book)
-    _note_counters(numbers, experts)
     return Cells(side_by_side(list(numbers.T[:-1])), numbers[:, -1].copy(), "int")
 
 
@@ -107,6 +122,22 @@ def _votes(source: Table, names: list[str], book: Book) -> Cells:
     return Cells(side_by_side(codes[:-1]), codes[-1].copy(), kind, tuple(words))
 
 
+def _refuse_lone_words(source: Table, names: list[str]) -> None:
+    """A word among numbers is a label, as X is beside 1 and 2, only if it stands in two columns."""
+    columns = [vote.alias("").cast(pl.String) for vote in source.votes(names)]
+    words = [
+        {cell for cell in column.drop_nulls().unique() if not cell.lstrip("-").isdecimal()}
+        for column in columns
+    ]
+    columns_of = Counter(word for own in words for word in own)
+    for name, column, own in zip(names, columns, words, strict=True):
+        for word in sorted(word for word in own if columns_of[word] == 1):
+            place = source.place((column == word).arg_true()[0])
+            raise InputError(
+                f"{word[:80]!r} in column {name!r} on {place} is no number, and no other column has it as a label."
+            )
+
+
 def _mixture(source: Table, text: list[str], numbers: list[str], target: str) -> InputError:
     """The refusal of columns of text beside columns of numbers. It blames the likelier stranger."""
     name, kind = (text[0], "text") if target not in text or len(text) == 1 else (numbers[0], "numbers")
@@ -120,14 +151,6 @@ def _mixture(source: Table, text: list[str], numbers: list[str], target: str) ->
         f"Column {name!r} holds {kind} ({source.text(name)[row][:80]!r} on {source.place(row)}), "
         f"unlike the others. {advice}"
     )
-
-
-def _note_counters(numbers: Floats, experts: list[str]) -> None:
-    first = numbers[:50]
-    counters = np.flatnonzero((np.diff(first, axis=0) == 1).all(axis=0))
-    if len(first) > 5 and len(counters) and counters[-1] < len(experts):
-        names = listed(experts[counter] for counter in counters)
-        note(f"{names} counts the rows but is taken as an expert. If it is not one, use --time or --ignore.")
 
 
 def _confidences(awake: Table, source: Table, roles: Roles, forecasts: Floats) -> Floats:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from hedgerow.messages import InputError, listed
 
-_USUAL_NAMES = {
+USUAL_NAMES = {
     "target": ("y",),
     "time": ("time", "ds"),
     "series": ("series", "unique_id"),
     "cutoff": ("cutoff",),
+    "id": (),
 }
 _INTERVAL = re.compile(r".+-(lo|hi)-\d+(\.\d+)?")  # As Nixtla names the ends of a model's intervals.
 
@@ -29,7 +30,7 @@ def assign_roles(
     for name in {name for name in taken if taken.count(name) > 1}:
         raise InputError(f"Column {name!r} is given two roles. Each column can have one.")
     for role in [role for role in chosen if role not in columns]:
-        found = [name for name in names if name.casefold() in _USUAL_NAMES[role] and name not in taken]
+        found = [name for name in names if name.casefold() in USUAL_NAMES[role] and name not in taken]
         if len(found) > 1:
             raise InputError(f"The {role} could be any of {listed(found)}. Name it, and ignore the others.")
         columns |= dict.fromkeys([role] if found else [], *found)
@@ -37,9 +38,9 @@ def assign_roles(
         raise InputError(
             f"No column is named 'y'. Name the outcomes' column (--target) among {listed(names)}."
         )
-    # A column with a key's usual name is no forecast, even where another column was chosen as that key.
+    # A column with a key's usual name is no forecast, even where that key was given in another way.
     others = {*taken, *columns.values()}
-    keys = {usual for role in chosen if role != "target" for usual in _USUAL_NAMES[role]}
+    keys = {usual for role, usuals in USUAL_NAMES.items() if role != "target" for usual in usuals}
     experts = [
         n for n in names if n not in others and n.casefold() not in keys and not _INTERVAL.fullmatch(n)
     ]

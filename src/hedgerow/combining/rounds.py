@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from hedgerow.columns import array_of, is_missing
 from hedgerow.combining.book import Book
 from hedgerow.combining.cells import cells_of
-from hedgerow.combining.columns import array_of
 from hedgerow.combining.inputs import confidences_of, frame_of
 from hedgerow.combining.keys import one_time, times_of
 from hedgerow.combining.table import ExpertTable, Series
@@ -18,7 +18,7 @@ from hedgerow.messages import InputError
 
 
 def round_of(
-    book: Book, forecasts: Any, outcome: Any, series: Any, time: Any, cutoff: Any, awake: Any
+    book: Book, forecasts: Any, outcome: Any, series: Any, time: Any, cutoff: Any, identity: Any, awake: Any
 ) -> ExpertTable:
     """Check a round, whatever it holds."""
     names, values = _named(forecasts)
@@ -27,9 +27,8 @@ def round_of(
     if values.ndim != 1 or np.ndim(outcome):
         raise InputError("A round is one value for each expert and one outcome. Give a table to combine.")
     experts = names or [str(expert) for expert in range(len(values))]
-    text = book.votes_by_choice or bool(book.labels and book.labels.words)
     outcomes = np.array([nan]) if outcome is None else array_of([outcome], "outcome")
-    cells = cells_of(values[None], outcomes, experts, THIS_ROUND, text)
+    cells = cells_of(values[None], outcomes, experts, THIS_ROUND, book.takes_text)
     if awake is not None:
         awake_names, confidences = _named(awake)
         awake = (
@@ -37,8 +36,12 @@ def round_of(
         )
         awake = confidences_of(awake, experts, bool(names), cells.forecasts)
     times = times_of(one_time(time), one_time(cutoff), THIS_ROUND, guess=False)
-    keyed = None if series is None else Series(np.zeros(1, np.int64), [series])
-    return ExpertTable(experts, bool(names), cells, awake, keyed, times, THIS_ROUND)
+    if series is not None and is_missing(series):
+        raise InputError(f"The series of this round is {series!r}. Give its name.")
+    keyed, ids = (
+        None if name is None else Series(np.zeros(1, np.int64), [name]) for name in (series, identity)
+    )
+    return ExpertTable(experts, bool(names), cells, awake, keyed, times, THIS_ROUND, ids)
 
 
 def _named(values: Any) -> tuple[list[str] | None, np.ndarray]:

@@ -74,6 +74,11 @@ class Run:
         return self._frame(self.panel.next_weights(self.states), self.series)
 
     @cached_property
+    def mean_next_weights(self) -> Floats:
+        """``next_weights``, averaged over the series."""
+        return np.asarray(self.next_weights).mean(axis=0)
+
+    @cached_property
     def certificate(self) -> Certificate:
         return certify(self.panel.setup, self.states)
 
@@ -95,7 +100,7 @@ class Run:
         past = self.hindsight
         if not len(past.scored):
             return dict.fromkeys(("mean", "median", "best_expert", "best_mix"))
-        votes, best = self.panel.method.votes, float(past.expert_totals.min(axis=1).sum()) / len(past.scored)
+        votes, best = self.panel.method.votes, past.best_expert_loss
         return {
             "mean": _mean(past.mean),
             "median": None if votes else _mean(past.median),

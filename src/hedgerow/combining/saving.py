@@ -66,6 +66,8 @@ def _body_of(book: Book) -> dict[str, Any]:
         **states._asdict(),
         "frontiers": np.array([ledger.frontiers.get(owner, -np.inf) for owner in learners]),
         **journal.stamps.take(used)._asdict(),
+        # Keys that the rows do not have are all 0, and are left out.
+        **{name: np.empty(0) for name in ("cutoffs", "ids") if not book.layout.get(name)},
         "owners": journal.owners[used],
         "outcomes": rows.outcomes,
         "results": rows.memos[:, : state.OWN_MEMO],
@@ -153,9 +155,15 @@ def _journal_of(body: dict[str, Any], panel: Panel) -> Journal:
     )
     _check_cells(rows.take(detailed), open_rows[detailed])
     _require(type(body["first_recent"]) is int, "first_recent is not a whole number")
-    stamps = Stamps(*(padded(_decoded(body, name, size), room) for name in Stamps._fields))
+    stamps = Stamps(
+        *(padded(_decoded(body, name, size if _has(body, name) else 0), room) for name in Stamps._fields)
+    )
     _require(np.isfinite(stamps.times).all() and np.isfinite(stamps.cutoffs).all(), "a time is not finite")
     return Journal(stamps, padded(_decoded(body, "owners", size), room), rows, size, body["first_recent"])
+
+
+def _has(body: dict[str, Any], key: str) -> bool:
+    return key not in ("cutoffs", "ids") or bool(body["layout"].get(key))
 
 
 def _check_cells(rows: Rows, open_rows: np.ndarray) -> None:
@@ -169,7 +177,7 @@ def _check_cells(rows: Rows, open_rows: np.ndarray) -> None:
 
 def _decoded(body: dict[str, Any], name: str, *shape: int) -> np.ndarray:
     _require(min(shape) >= 0, f"{name} has a negative length")
-    dtype = np.dtype(np.int64 if name in ("series", "fingerprints", "owners") else np.float64)
+    dtype = np.dtype(np.int64 if name in ("series", "ids", "fingerprints", "owners") else np.float64)
     data = base64.b64decode(body["arrays"][name], validate=True)
     return np.frombuffer(data, dtype.newbyteorder("<")).astype(dtype).reshape(shape)
 

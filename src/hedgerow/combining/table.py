@@ -9,6 +9,9 @@ from hedgerow.experts.arithmetic import Floats, Integers
 from hedgerow.experts.panel import Places
 from hedgerow.messages import InputError
 
+NO_EXPERTS = "There are no experts: the table needs at least one column of forecasts."
+NO_TIME = "A cutoff needs a time for each row too: name the column of times (--time)."
+
 
 class Cells(NamedTuple):
     """Forecasts and outcomes as numbers, with NaN for the missing."""
@@ -20,13 +23,9 @@ class Cells(NamedTuple):
 
     @property
     def are_labels(self) -> bool:
-        """Text, Booleans, 0 and 1, and -1 and 1 are labels. Other numbers are quantities."""
-        if self.kind in ("text", "bool"):
-            return True
+        """Text, Booleans, and 0 and 1 are labels. Other numbers are quantities."""
         parts = self.forecasts[:1], self.outcomes, self.forecasts  # The first usually settles it.
-        return any(
-            all(((part == 1) | (part == low) | np.isnan(part)).all() for part in parts) for low in (0, -1)
-        )
+        return bool(self.words) or all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in parts)
 
 
 class Series(NamedTuple):
@@ -49,16 +48,18 @@ class ExpertTable:
     series: Series | None = None
     times: Times | None = None
     places: Places = field(default_factory=Places)
+    ids: Series | None = None  # They tell apart the rows of a state that share a time.
 
     def __post_init__(self) -> None:
         rows = len(self.cells.forecasts)
         if not rows:
             raise InputError("The table is empty: it has no rows.")
         if not self.experts:
-            raise InputError("There are no experts: the table needs at least one column of forecasts.")
+            raise InputError(NO_EXPERTS)
         columns = {
             "outcomes": self.cells.outcomes,
             "series": self.series and self.series.codes,
+            "id": self.ids and self.ids.codes,
             "time": self.times and self.times.times,
         }
         for name, values in columns.items():
@@ -67,7 +68,7 @@ class ExpertTable:
                     f"There are {rows:,} rows of forecasts, but {name} has {len(values):,} values."
                 )
         if self.awake is not None:
-            check_awake(self.awake, self.experts, self.places)
+            _check_awake(self.awake, self.experts, self.places)
         if (
             self.times
             and self.times.cutoffs is not None
@@ -83,7 +84,7 @@ class ExpertTable:
         return self.series.codes if self.series else np.zeros(len(self.cells.outcomes), np.int64)
 
 
-def check_awake(awake: Floats, experts: list[str], places: Places) -> None:
+def _check_awake(awake: Floats, experts: list[str], places: Places) -> None:
     if (outside := ~((awake >= 0) & (awake <= 1))).any():
         row, expert = np.argwhere(outside)[0]
         raise InputError(

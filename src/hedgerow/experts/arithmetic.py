@@ -32,6 +32,7 @@ def _extreme(name: str) -> Any:
 larger = _extreme("llvm.maxnum")
 smaller = _extreme("llvm.minnum")
 
+NEGLIGIBLE = 1e-140
 _LOG2_E = 1 / math.log(2)
 _TAYLOR = tuple(math.log(2) ** power / math.factorial(power) for power in range(12, -1, -1))
 
@@ -56,6 +57,12 @@ def decay(exponent: float) -> float:
     for coefficient in _TAYLOR:
         value = value * rest + coefficient
     return value * _power_of_two(np.int32(whole))
+
+
+@leaf
+def flushed(regret: float) -> float:
+    """0 for a regret whose square could underflow. The certificate allows for that."""
+    return regret if abs(regret) > NEGLIGIBLE else 0.0
 
 
 @leaf

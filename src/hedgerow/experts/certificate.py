@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hedgerow.experts import state, voting
-from hedgerow.experts.arithmetic import Floats
+from hedgerow.experts.arithmetic import NEGLIGIBLE, Floats
 from hedgerow.experts.losses import LEAST_PROBABILITY, LOG
 from hedgerow.experts.method import Standing
 from hedgerow.experts.setup import Setup
@@ -56,7 +56,8 @@ def certify(setup: Setup, states: States, assumptions: tuple[str, ...] = ()) -> 
     if not (method.charged_own_loss and method.votes):  # Whole mistakes are counted exactly.
         theorem = theorem + _SUMS * (abs(theorem) + abs(measured))
     if not method.votes:
-        theorem = theorem + _FORECASTS * standing.total(state.MAGNITUDE).ravel()
+        magnitude, rounds = standing.total(state.MAGNITUDE).ravel(), standing.total(state.ROUNDS).ravel()
+        theorem = theorem + _FORECASTS * magnitude + NEGLIGIBLE * rounds * (magnitude > 0)
     bounds = theorem + measured
     drawn = {}
     if method.actual_bound:

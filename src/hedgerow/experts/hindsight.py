@@ -75,6 +75,11 @@ class Hindsight:
         totals = np.add.reduceat(self.losses(self.filled), self.starts)
         return np.where(np.logical_and.reduceat(np.isnan(self._forecasts), self.starts), np.inf, totals)
 
+    @property
+    def best_expert_loss(self) -> float:
+        """The mean loss of each series' best expert."""
+        return float(self.expert_totals.min(axis=1).sum()) / len(self.scored)
+
     @cached_property
     def best_mix(self) -> Floats:
         """The losses of each series' best fixed convex mix."""

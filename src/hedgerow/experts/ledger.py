@@ -5,6 +5,8 @@ also under delays, cutoffs and ties.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +14,24 @@ import numpy as np
 from hedgerow.experts.arithmetic import Floats, Integers
 from hedgerow.experts.jobs import Rows, Spread
 from hedgerow.experts.journal import Journal, Stamps, fingerprints
+from hedgerow.experts.matching import Matching, awaiting_the_same
 from hedgerow.experts.panel import Panel, Places
 from hedgerow.experts.state import States
 from hedgerow.experts.timing import Calendar, Calendars, Timing, schedule
+
+
+class Call(NamedTuple):
+    """Timed rows, with a key each."""
+
+    series: Integers
+    cutoffs: Floats
+    times: Floats
+    ids: Integers
+    rows: Rows
+    cut: bool  # Whether the cutoffs are real, and not all 0.
+    table: bool  # Whether the rows are a table, and not a single round.
+    naming: Places
+    spread: Spread | None
 
 
 class Receipt(NamedTuple):
@@ -33,7 +50,11 @@ class Ledger:
         self.held: dict[int, list[int]] = {}  # The rows whose outcome each learner has yet to learn.
         integers, floats, cells = np.zeros(0, np.int64), np.zeros(0), np.zeros((0, len(panel.experts)))
         self.open(
-            Journal(Stamps(integers, floats, floats, integers), integers, panel.rows(cells, cells, floats))
+            Journal(
+                Stamps(integers, floats, floats, integers, integers),
+                integers,
+                panel.rows(cells, cells, floats),
+            )
         )
 
     def open(self, journal: Journal) -> None:
@@ -55,21 +76,15 @@ class Ledger:
             self.panel.play(lessons, owners, self.journal.rows.take(np.array(held)), Places(), states)
         return states
 
-    def feed(
-        self,
-        series: Integers,
-        times: Floats,
-        cutoffs: Floats | None,
-        given: Rows,
-        naming: Places,
-        table: bool,
-        spread: Spread | None = None,
-    ) -> Receipt:
+    def feed(self, call: Call) -> Receipt:
         """Forecast the new rows and take in the new outcomes. A refusal leaves nothing half done."""
-        journal = self.journal
-        prints = fingerprints(given.forecasts, given.awake)
-        stamps = Stamps(series, times, np.zeros(len(times)) if cutoffs is None else cutoffs, prints)
-        places = journal.find(stamps, given.outcomes, table)
+        journal, given = self.journal, call.rows
+        stamps = Stamps(
+            call.series, call.cutoffs, call.times, call.ids, fingerprints(given.forecasts, given.awake)
+        )
+        matching = Matching(journal, stamps, given, self.panel.method.votes)
+        places = matching.of_table() if call.table or call.ids.any() else matching.of_round()
+        shared = awaiting_the_same(journal, stamps, given, places) if call.table and call.cut else {}
         new = places < 0
         size = journal.size + int(new.sum())
         journal.reserve(size)
@@ -77,30 +92,44 @@ class Ledger:
 
         before, known = np.where(new, np.nan, journal.rows.outcomes[places]), ~np.isnan(given.outcomes)
         awaiting, unforecast = np.isnan(before), new | np.isnan(journal.rows.predictions[places])
-        changed = new | (prints != journal.stamps.fingerprints[places])
+        # A row that comes back with no values brings only its outcome.
+        stated = new | given.awake.any(axis=1)
+        changed = new | (stated & (stamps.fingerprints != journal.stamps.fingerprints[places]))
         issued = changed & (unforecast | (awaiting & ~known))
         revised = np.flatnonzero(known & ~awaiting & (before != given.outcomes))
-        active = np.flatnonzero(issued | (awaiting & known))
-        too_late = active[:0]
-        if len(active):
-            outcomes = np.where(awaiting, given.outcomes, before)
-            work = _Work(active, places[active], issued[active], unforecast[active])
-            taken = given._replace(outcomes=outcomes).take(active)
-            too_late = self._advance(work, stamps.take(active), cutoffs is not None, taken, naming, spread)
+        active = too_late = np.flatnonzero(issued | (awaiting & known))
+        with self._holding(shared):
+            if len(active):
+                work = _Work(active, places[active], issued[active], unforecast[active])
+                taken = given._replace(outcomes=np.where(awaiting, given.outcomes, before)).take(active)
+                too_late = self._advance(work, stamps.take(active), taken, call)
         for column, values in zip(journal.stamps, stamps, strict=True):
-            column[places] = values
+            column[places[stated]] = values[stated]
         journal.size = size
-        if table:
+        if call.table:
             journal.restore(places, given)
         return Receipt(places, revised, too_late)
 
-    def _advance(
-        self, work: "_Work", stamps: Stamps, cut: bool, given: Rows, naming: Places, spread: Spread | None
-    ) -> Integers:
+    @contextmanager
+    def _holding(self, outcomes: dict[int, float]) -> Iterator[None]:
+        """Give awaiting rows their outcomes, unless the block fails."""
+        held, places = self.held, list(outcomes)
+        if outcomes:
+            self.held = {owner: list(rows) for owner, rows in held.items()}
+            self.journal.rows.outcomes[places] = list(outcomes.values())
+            for place in places:
+                self.held.setdefault(int(self.journal.owners[place]), []).append(place)
+        try:
+            yield
+        except BaseException:
+            self.held, self.journal.rows.outcomes[places] = held, np.nan
+            raise
+
+    def _advance(self, work: "_Work", stamps: Stamps, given: Rows, call: Call) -> Integers:
         """Play the active rows, with the held ones of their learners, on copies. Then keep the result."""
         journal = self.journal
         calendars, proposed = self._propose(stamps)
-        owners, limits = self._timing(stamps, cut, calendars, work.places)
+        owners, limits = self._timing(stamps, call.cut, calendars, work.places)
         frontiers = np.array([self.frontiers.get(owner, -np.inf) for owner in owners.tolist()])
         too_late = work.unforecast & work.issued & (frontiers > limits)
         given.awake[too_late] = 0
@@ -112,23 +141,20 @@ class Ledger:
         rows, issue = journal.rows.take(places), own[work.issued]
         rows.outcomes[own] = given.outcomes
         rows.forecasts[issue], rows.awake[issue] = given.forecasts[work.issued], given.awake[work.issued]
-        all_owners, times, all_limits = (
-            journal.owners[places],
-            journal.stamps.times[places],
-            np.zeros(len(places)),
-        )
+        all_owners, times = journal.owners[places], journal.stamps.times[places]
+        all_limits = np.zeros(len(places))
         all_owners[own], times[own], all_limits[own] = owners, stamps.times, limits
 
         def place(row: int) -> str:
             source = work.sources[own == row]
-            return naming.row(int(source[0])) if len(source) else "a row of an earlier run"
+            return call.naming.row(int(source[0])) if len(source) else "a row of an earlier run"
 
-        local = np.searchsorted(learners, all_owners)
+        local, naming = np.searchsorted(learners, all_owners), call.naming._replace(row=place)
         events, left = schedule(Timing(local, times, all_limits, order), np.sort(issue))
         states = self.panel.states.take(np.array(learners))
-        self.panel.play(events, local, rows, naming._replace(row=place), states, spread)
+        self.panel.play(events, local, rows, naming, states, call.spread)
         # An outcome that will be refused must be refused now, while its row can be corrected.
-        self.panel.play(left, local, rows, naming._replace(row=place), states.copy())
+        self.panel.play(left, local, rows, naming, states.copy())
 
         self.panel.states.tables[learners], self.panel.states.scalars[learners] = states
         for column, values in zip(journal.rows, rows, strict=True):

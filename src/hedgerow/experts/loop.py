@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.compiled import kernel, leaf
 from hedgerow.experts import state
-from hedgerow.experts.arithmetic import Floats, normalise, spanned
+from hedgerow.experts.arithmetic import Floats, flushed, normalise, spanned
 from hedgerow.experts.losses import fill_losses, loss_of, slope_of, takes
 from hedgerow.experts.method import Method
 from hedgerow.experts.state import OWN_ROWS, OWN_SCALARS, PREDICTION, Learner, Lesson, Round
@@ -125,7 +125,7 @@ def loop_of(method: Method) -> Callable[..., int]:
                 replayed = memo[PREDICTION]
                 charge, recharge = 0.0, slope * (replayed - played)
                 for i in range(regrets.size):
-                    regrets[i] = now.awake[i] * slope * (replayed - now.values[i])
+                    regrets[i] = flushed(now.awake[i] * slope * (replayed - now.values[i]))
             else:
                 if charged_own_loss:
                     charge, recharge = loss, loss_of(kind, quantile, memo[PREDICTION], outcome)
@@ -133,7 +133,7 @@ def loop_of(method: Method) -> Callable[..., int]:
                     charge = _mean_loss(weights[row], losses, loss)
                     recharge = _mean_loss(current, losses, loss) if late else charge
                 for i in range(regrets.size):
-                    regrets[i] = now.awake[i] * (recharge - losses[i])
+                    regrets[i] = flushed(now.awake[i] * (recharge - losses[i]))
             if not update(learner, now, Lesson(outcome, losses, regrets, memos[row], memo)):
                 totals[state.ISSUED] -= not late
                 return row * STATUSES + ASSUMPTION_FAILED
@@ -143,7 +143,8 @@ def loop_of(method: Method) -> Callable[..., int]:
             totals[state.CHARGED] += charge
             totals[state.REPLAYED] += recharge
             if now.lowest < now.highest:
-                totals[state.MAGNITUDE] += abs(loss) + abs(slope) * max(-now.lowest, now.highest)
+                steepest = max(abs(slope), abs(slope_of(kind, quantile, memo[PREDICTION], outcome)))
+                totals[state.MAGNITUDE] += abs(loss) + steepest * max(-now.lowest, now.highest)
         return DONE
 
     return kernel(loop, variant=method.name.replace("-", "_"), allocates=False)

@@ -62,7 +62,9 @@ class Panel:
                 raise InputError(f"The prior has {len(prior)} weights, but there are {len(experts)} experts.")
             return np.array(prior)
         if lacking := [name for name in experts if name not in prior]:
-            raise InputError(f"The prior gives no weight to {listed(lacking)}. It names {listed(prior)}.")
+            raise InputError(
+                f"The prior gives no weight to {listed(lacking)}. Give it again with all the experts."
+            )
         return np.array([prior[name] for name in experts])
 
     def rows(self, forecasts: Floats, awake: Floats | None, outcomes: Floats) -> Rows:

@@ -131,7 +131,7 @@ class Calendars(dict[tuple[int, float], Calendar]):
     Each is made from the rows given here when it is first asked for.
     """
 
-    def __init__(self, series: Integers, times: Floats, cutoffs: Floats) -> None:
+    def __init__(self, series: Integers, cutoffs: Floats, times: Floats) -> None:
         order = _order(cutoffs, series)
         self._series, self._times, self._cutoffs = series[order], times[order], cutoffs[order]
 

@@ -124,7 +124,7 @@ def decide_rows(
     table = read_table(paths[0], replace(reading, missing=missing or None), optional=names)
     lines = _lines(model, as_dataset(rule_columns(table, model))) if names else np.zeros(table.rows, np.uint8)
     if target is None:
-        return Decided(lines, keys=[table.text(name) for name in dict.fromkeys(map(table.find, keep))])
+        return Decided(lines, keys=[table.as_stored(name) for name in dict.fromkeys(map(table.find, keep))])
     outcomes, labelled = _labelled(table, target)
     return Decided(lines[labelled.to_numpy()], outcomes)
 

@@ -89,6 +89,11 @@ class Table:
         missing = cells.is_in(["?", *(self._reading.missing or ())]).fill_null(False)
         return (cells.set(missing, None) if missing.any() else cells).alias(self.find(name))
 
+    def as_stored(self, name: str) -> pl.Series:
+        """A column to copy to an output: with its type if the file stores one, and otherwise as ``text``."""
+        column = self._column(name)
+        return self.text(name) if column.dtype == pl.String else column.alias(self.find(name))
+
     def numbers(self, name: str) -> pl.Series:
         """A column as Float64. A stray word is refused with its line."""
         return pl.Series(self.find(name), self.matrix([name])[:, 0], nan_to_null=True)

@@ -55,7 +55,7 @@ def verdict(run: "Run") -> str:
         if votes
         else (f"its mean {measure}", "the plain average's")
     )
-    best = float(run.hindsight.expert_totals.min(axis=1).sum()) / len(run.hindsight.scored)
+    best = run.hindsight.best_expert_loss
     return (
         f"Combining {'helped' if run.helped else 'did not help'}: {subject} is "
         f"{_against(run.mean_loss, plain)} {rival}, "
@@ -133,7 +133,7 @@ def run_text(run: "Run") -> str:
     lines = [heading(run), fill(verdict(run), 100)]
     if len(run.hindsight.scored):
         lines += ["", *aligned(loss_table(run))]
-    weights = np.asarray(run.panel.next_weights(run.states)).mean(axis=0)
+    weights = run.mean_next_weights
     order = np.argsort(-weights, kind="stable")
     table = [[run.experts[expert], f"{weights[expert]:.4f}"] for expert in order[:_WEIGHTS_SHOWN]]
     if len(rest := order[_WEIGHTS_SHOWN:]):

@@ -9,7 +9,7 @@ import numpy as np
 
 from hedgerow.bounds.regret import ml_poly_regret
 from hedgerow.compiled import leaf
-from hedgerow.experts.arithmetic import Floats, larger, smaller
+from hedgerow.experts.arithmetic import Floats, larger
 from hedgerow.experts.method import Method, Standing
 from hedgerow.experts.state import Learner, Lesson, Round
 
@@ -41,9 +41,9 @@ def update(learner: Learner, now: Round, lesson: Lesson) -> bool:
         totals[i] += regrets[i]
         squares[i] += square
     potential = learner.scalars[POTENTIAL]
-    learner.scalars[POTENTIAL] = smaller(
-        potential + gains, shrink * (potential + steps) if before > 0 else np.inf
-    )
+    # The second ceiling is infinite or NaN in the first round, and where the scale leaps.
+    by_gains, by_steps = potential + gains, shrink * (potential + steps)
+    learner.scalars[POTENTIAL] = by_steps if before > 0 and by_steps < by_gains else by_gains
     learner.scalars[LARGEST_SQUARE] = after
     return True
 

@@ -10,7 +10,7 @@ import numpy as np
 from hedgerow.bounds.regret import exponential_regret
 from hedgerow.compiled import leaf
 from hedgerow.experts import state
-from hedgerow.experts.arithmetic import Floats, larger, middle, normalise, smaller
+from hedgerow.experts.arithmetic import Floats, flushed, larger, middle, normalise, smaller
 from hedgerow.experts.losses import LOG, SQUARE, loss_of, slope_of
 from hedgerow.experts.method import Method, Standing, weighted_mean
 from hedgerow.experts.methods import boa, ml_poly
@@ -141,7 +141,7 @@ def _feed(learner: Learner, now: Round, lesson: Lesson, member: int, largest: in
     size = abs(slope) * larger(now.highest - replayed, replayed - now.lowest)
     slope *= kept_share(size, learner.scalars, largest, start, GROWTH)
     for i in range(regrets.size):
-        regrets[i] = now.awake[i] * slope * difference(replayed, now.values[i])
+        regrets[i] = flushed(now.awake[i] * slope * difference(replayed, now.values[i]))
 
 
 @leaf
@@ -165,6 +165,15 @@ def _refit(learner: Learner, now: Round, lesson: Lesson, unit: float) -> None:
 @leaf
 def _curved(kind: float) -> bool:
     return (kind == SQUARE) | (kind == LOG)
+
+
+def take_over(standing: Standing, memos: Floats) -> None:
+    """Go on from votes of 0 and 1, on which mistakes are squared errors, given the loop's tallies of them.
+
+    Their regret is carried as measured. Rows yet to be learned get memos as if every member had agreed.
+    """
+    standing.row(UNFED)[:] = standing.tally(state.REGRET)
+    memos[:, [MIDDLE_LOW, MIDDLE_HIGH, BASE, ML_POLY, BOA, CORRECTED]] = memos[:, [PREDICTION]]
 
 
 def _always_awake(standing: Standing) -> Floats:

@@ -7,7 +7,7 @@ stack inherit ML-Poly's certificate. Its rate falls as ``RATE / sqrt(sum of vari
 import numpy as np
 
 from hedgerow.compiled import leaf
-from hedgerow.experts.arithmetic import Floats, larger
+from hedgerow.experts.arithmetic import Floats, flushed, larger
 from hedgerow.experts.methods.auto.clipping import GROWTH, kept_share
 
 # The lead is the regret against ML-Poly minus that against the corrected base.
@@ -28,7 +28,11 @@ def ml_poly_share(scalars: Floats) -> float:
 def update(scalars: Floats, played_share: float, advantage: float, start: float, heeded: bool) -> None:
     """``advantage`` is the corrected base's linearised loss minus ML-Poly's."""
     share = ml_poly_share(scalars)
-    kept = advantage * kept_share(abs(advantage), scalars, LARGEST_REGRET, start, GROWTH) if heeded else 0.0
+    kept = (
+        flushed(advantage * kept_share(abs(advantage), scalars, LARGEST_REGRET, start, GROWTH))
+        if heeded
+        else 0.0
+    )
     if scalars[VARIANCE] > 0:
         rate = RATE / np.sqrt(scalars[VARIANCE])
         log_odds = _PRIOR_LOG_ODDS + rate * scalars[LEAD]

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.experts.arithmetic import Integers
 from hedgerow.messages import InputError
 
 _SAMPLE = 1000
@@ -46,7 +45,7 @@ def column_of(values: Any, what: str) -> Any:
     return column.ravel()
 
 
-def factorised(column: Any) -> tuple[list[Any], Integers]:
+def factorised(column: Any) -> tuple[list[Any], np.ndarray]:
     """A column's distinct values, and each cell's place among them."""
     if library_of(column) == "polars":
         column = column.alias("").cast(str)

@@ -26,7 +26,7 @@ def test_tied_rows_are_known_after_rounding_or_with_a_new_column(since, change):
     assert run.certificate.rounds == 40
 
 
-@pytest.mark.parametrize("size", [2, 3, 4, 7])
+@pytest.mark.parametrize("size", [2, 3, 4, 7, 9])
 def test_a_time_may_be_cut_anywhere(size):
     live = hedgerow.Combiner()
     issued = pl.concat(live.combine(part).predictions for part in MATCHES.iter_slices(size))

@@ -36,9 +36,10 @@ def test_on_votes_the_plain_majority_is_the_baseline():
 
 
 @pytest.mark.parametrize("loss", ["square", "absolute", "percentage", "pinball", "log"])
-@pytest.mark.parametrize(("rows", "experts"), [(1, 1), (1, 3), (5, 12), (200, 6)])
+@pytest.mark.parametrize(("rows", "experts"), [(1, 1), (1, 3), (5, 12), (6, 30), (200, 6)])
 @pytest.mark.parametrize("twist", ["none", "copies", "perfect", "huge"])
-def test_best_mix_matches_a_general_solver(loss, rows, experts, twist):
+def test_best_mix_matches_a_general_solver(loss, rows, experts, twist, monkeypatch):
+    monkeypatch.setattr("hedgerow.experts.best_mix._FEW_EXPERTS", 0)
     rng, kind = np.random.default_rng(rows), LOSSES[loss].kind
     outcomes = rng.integers(2, size=rows) * 1.0 if loss == "log" else rng.uniform(0.2, 1, rows)
     forecasts = (outcomes[:, None] + rng.normal(0, 0.4, (rows, experts))).clip(0.01, 0.99)

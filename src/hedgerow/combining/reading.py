@@ -134,7 +134,8 @@ def _refuse_lone_words(source: Table, names: list[str]) -> None:
         for word in sorted(word for word in own if columns_of[word] == 1):
             place = source.place((column == word).arg_true()[0])
             raise InputError(
-                f"{word[:80]!r} in column {name!r} on {place} is no number, and no other column has it as a label."
+                f"{word[:80]!r} in column {name!r} on {place} is no number, and no other column has "
+                "it as a label. Correct it or, if the column is not an expert, use --ignore."
             )
 
 

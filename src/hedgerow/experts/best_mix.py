@@ -5,6 +5,7 @@ import numpy as np
 from hedgerow.experts.arithmetic import Floats
 from hedgerow.experts.losses import LOG, PERCENTAGE, PINBALL, SQUARE
 
+_FEW_EXPERTS = 300
 _STEPS = 100
 _TOLERANCE = 1e-9
 _TO_BOUNDARY = 0.995
@@ -20,7 +21,9 @@ def best_mix(kind: int, quantile: float, forecasts: Floats, outcomes: Floats) ->
         return _likeliest(np.maximum(1 - abs(errors), _LEAST_CHANCE))
     if kind == PERCENTAGE:
         errors /= abs(outcomes[:, None])
-    return _least_pinball(errors, quantile if kind == PINBALL else 0.5)
+    errors /= abs(errors).mean(axis=0).min() or 1.0
+    solve = _least_pinball_wide if errors.shape[1] > max(4 * len(errors), _FEW_EXPERTS) else _least_pinball
+    return solve(errors, quantile if kind == PINBALL else 0.5)
 
 
 def _least_squares(errors: Floats) -> Floats:
@@ -56,6 +59,21 @@ def _likeliest(chances: Floats) -> Floats:
     return weights
 
 
+def _least_pinball_wide(errors: Floats, quantile: float) -> Floats:
+    """With few rows, a general solver is quick on the dual, whose prices are the weights."""
+    from scipy.optimize import linprog
+
+    rows, experts = errors.shape
+    limits = [(-quantile, 1 - quantile)] * rows + [(None, None)]
+    dual = linprog(
+        -np.eye(1, rows + 1, rows)[0], np.c_[-errors.T, np.ones(experts)], np.zeros(experts), bounds=limits
+    )
+    if not dual.success:
+        return _least_pinball(errors, quantile)
+    weights = np.maximum(-dual.ineqlin.marginals, 0)
+    return weights / weights.sum()
+
+
 def _least_pinball(errors: Floats, quantile: float) -> Floats:
     """A linear programme, by a primal-dual interior point method whose steps cost one Gram matrix.
 
@@ -63,7 +81,6 @@ def _least_pinball(errors: Floats, quantile: float) -> Floats:
     are the prices of those equations, and ``level`` is the price of the weights' sum.
     """
     rows, experts = errors.shape
-    errors = errors / (abs(errors).mean(axis=0).min() or 1.0)
     weights, slopes = np.full(experts, 1 / experts), np.full(rows, 0.5 - quantile)
     mixed, prices = errors @ weights, slopes @ errors
     level = prices.min() - rows / experts * (1 + abs(mixed).mean())

@@ -12,6 +12,7 @@ from hedgerow.experts.arithmetic import Integers
 from hedgerow.experts.jobs import Rows
 from hedgerow.experts.journal import Journal, Key, Stamps
 
+_LATEST_ROWS = 500  # Enough to show whether rows tie.
 _ROUNDED = 0.01  # Values this close are the same ones, written with fewer digits.
 
 
@@ -35,8 +36,11 @@ class Matching:
                 self._pair(rows, old)
                 continue
             rest, old_rest = self._pair_equal(rows, old)
-            if len(rest) < len(rows) or key[:3] not in seams or self._restates(rows, old):
+            mostly_equal = 2 * (len(rows) - len(rest)) >= min(len(rows), len(old))
+            if key[:3] not in seams or mostly_equal or self._restates(rows, old):
                 self._pair(rest, old_rest)
+            else:  # The few that are equal are so by chance.
+                self._pair(rows, [-1] * len(rows))
         return np.array(self._places)
 
     def of_round(self) -> Integers:
@@ -68,15 +72,17 @@ class Matching:
         return rows, old
 
     def _seams(self, groups: dict[Key, list[int]]) -> set[tuple[int, float, float]]:
-        """In a table with ties, each series' first step, if that is also the journal's last."""
-        if all(len(rows) == 1 and len(self._known.get(key, ())) <= 1 for key, rows in groups.items()):
+        """Where rows tie, each series' first step, if that is also the journal's last."""
+        size = self._journal.size
+        latest = self._journal.stamps.take(slice(max(size - _LATEST_ROWS, 0), size)).keys()
+        if len(set(latest)) == len(latest) and all(len(rows) == 1 for rows in groups.values()):
             return set()
         first = {key[0]: key[:3] for key in sorted(groups, reverse=True)}
         last = {key[0]: key[:3] for key in sorted(self._known)}
         return set(first.values()) & set(last.values())
 
     def _restates(self, rows: list[int], old: list[int]) -> bool:
-        """Whether rows at a seam are the old ones, though none has the same values as before."""
+        """Whether rows at a seam are the old ones, though their values differ."""
         if len(rows) == len(old) and all(map(self._awaits, old)):
             return True
         return len(rows) >= len(old) and all(map(self._resembles, rows, old))

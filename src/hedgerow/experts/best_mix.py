@@ -65,12 +65,12 @@ def _least_pinball_wide(errors: Floats, quantile: float) -> Floats:
 
     rows, experts = errors.shape
     limits = [(-quantile, 1 - quantile)] * rows + [(None, None)]
-    dual = linprog(
-        -np.eye(1, rows + 1, rows)[0], np.c_[-errors.T, np.ones(experts)], np.zeros(experts), bounds=limits
-    )
+    sizes = np.maximum(abs(errors).max(axis=0), 1.0)  # So that the solver's tolerance suits every expert.
+    system = np.c_[-errors.T, np.ones(experts)] / sizes[:, None]
+    dual = linprog(-np.eye(1, rows + 1, rows)[0], system, np.zeros(experts), bounds=limits)
     if not dual.success:
         return _least_pinball(errors, quantile)
-    weights = np.maximum(-dual.ineqlin.marginals, 0)
+    weights = np.maximum(-dual.ineqlin.marginals, 0) / sizes
     return weights / weights.sum()
 
 

@@ -9,17 +9,19 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import report, seconds
+from hedgerow.files.features import typed_features
 from hedgerow.files.tables import read_table
 
 MEASURE = """
 import sys, time
 from pathlib import Path
+from hedgerow.files.features import typed_features
 from hedgerow.files.tables import read_table
 def peak():
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 before, start = peak(), time.process_time()
 table = read_table(sys.argv[1])
-table.features(table.names)
+typed_features(table, table.names)
 print(time.process_time() - start, peak() - before)
 """
 
@@ -48,7 +50,7 @@ def as_matrix(path):
 
 def as_features(path):
     table = read_table(path)
-    return table.features(table.names)
+    return typed_features(table, table.names)
 
 
 def python(*arguments):

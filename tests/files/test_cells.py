@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from hedgerow.files import tables
+from hedgerow.files.features import typed_features
 from hedgerow.files.reading import Reading
 from hedgerow.files.tables import read_table
 from hedgerow.messages import InputError
@@ -54,7 +55,7 @@ def read(tmp_path):
 def test_numbers_as_people_write_them(cells, options, expected, read):
     table = read(cells, **options)
     assert table.numbers("x").to_list() == expected
-    assert table.features(["x"]).to_series().to_list() == expected
+    assert typed_features(table, ["x"]).to_series().to_list() == expected
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_numbers_as_people_write_them(cells, options, expected, read):
 )
 def test_doubtful_numbers_are_refused_in_any_role(cells, options, cause, read):
     table = read(cells, **options)
-    for role in (table.numbers, lambda name: table.features([name])):
+    for role in (table.numbers, lambda name: typed_features(table, [name])):
         with pytest.raises(InputError, match=cause):
             role("x")
 
@@ -101,14 +102,14 @@ def test_doubtful_numbers_are_refused_in_any_role(cells, options, cause, read):
     ],
 )
 def test_a_feature_has_the_type_of_all_its_rows(cells, dtype, expected, read, caplog):
-    column = read(cells).features(["x"]).to_series()
+    column = typed_features(read(cells), ["x"]).to_series()
     assert (column.dtype, column.to_list()) == (dtype, expected)
     assert not caplog.messages
 
 
 @pytest.mark.parametrize("cells", [["2", "4", "more", "2", "more"], ["2020-01-01", "2020-01-02", "more"]])
 def test_words_never_make_categories_unannounced(cells, read, caplog):
-    assert read(cells).features(["x"]).to_series().to_list() == cells
+    assert typed_features(read(cells), ["x"]).to_series().to_list() == cells
     assert "categories" in caplog.text and "'more'" in caplog.text and "line 4" in caplog.text
 
 

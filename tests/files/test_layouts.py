@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from hedgerow.files import delimited, dialect, sources
+from hedgerow.files.features import typed_features
 from hedgerow.files.reading import Reading
 from hedgerow.files.tables import read_table
 from hedgerow.messages import InputError
@@ -41,7 +42,7 @@ def read(tmp_path):
 
 
 def values(table):
-    return table.features(table.names).to_dict(as_series=False)
+    return typed_features(table, table.names).to_dict(as_series=False)
 
 
 QUIET = {

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from hedgerow.files.features import typed_features
 from hedgerow.files.outputs import check_output, write_table
 from hedgerow.files.tables import read_table
 from hedgerow.messages import InputError
@@ -47,7 +48,7 @@ def test_dates_booleans_and_long_numbers_come_back(suffix, tmp_path):
         }
     )
     write_table(tmp_path / f"x{suffix}", frame)
-    assert read_table(tmp_path / f"x{suffix}").features(frame.columns).equals(frame)
+    assert typed_features(read_table(tmp_path / f"x{suffix}"), frame.columns).equals(frame)
 
 
 def test_csv_guards_text_and_leaves_numbers(tmp_path):

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from hedgerow.files.features import typed_features
 from hedgerow.files.reading import Reading
 from hedgerow.files.tables import read_table
 from hedgerow.messages import InputError
@@ -17,7 +18,7 @@ VALUES = {"id": ["007", "008"], "y": [1.5, 2]}
 
 
 def values(table):
-    return table.features(table.names).to_dict(as_series=False)
+    return typed_features(table, table.names).to_dict(as_series=False)
 
 
 @pytest.fixture
@@ -101,10 +102,12 @@ def test_the_types_of_parquet(tmp_path):
     frame = pl.DataFrame({name: given for name, (given, _) in columns.items()} | {"nested": [[1], [2]]})
     frame.write_parquet(tmp_path / "x.parquet")
     table = read_table(tmp_path / "x.parquet")
-    assert table.features(list(columns)).to_dict(as_series=False) == {n: v for n, (_, v) in columns.items()}
+    assert typed_features(table, list(columns)).to_dict(as_series=False) == {
+        n: v for n, (_, v) in columns.items()
+    }
     assert table.labels("flag").to_list() == [True, None]
     with pytest.raises(InputError, match=r"'nested' .* --ignore"):
-        table.features(["nested"])
+        typed_features(table, ["nested"])
 
 
 def test_pandas_row_numbers_are_dropped_but_a_named_index_is_kept(tmp_path):

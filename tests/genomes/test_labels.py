@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hedgerow.files.genomes import holds_genomes, is_presence, read_features, read_training
+from hedgerow.files.genomes import holds_genomes, is_presence, read_features, read_labelled
 from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError
 from tests.genomes.presence_files import (
@@ -27,7 +27,7 @@ def train(tmp_path):
     def read(labels, target=None, samples="abcd", layout=rtab, **options):
         (tmp_path / "matrix.txt").write_text(layout(Presence(["AAAAA", "CCCCC"], list(samples), CELLS)))
         (tmp_path / "labels.txt").write_text(labels)
-        return read_training(tmp_path / "matrix.txt", tmp_path / "labels.txt", target, Reading(), **options)
+        return read_labelled(tmp_path / "matrix.txt", tmp_path / "labels.txt", target, Reading(), **options)
 
     return read
 
@@ -79,7 +79,7 @@ def test_row_numbers_are_not_taken_for_numbered_samples(train):
 def test_labels_can_come_through_a_pipe(train, tmp_path, monkeypatch):
     train("a\t1\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"id,y\nb,0\na,1\n")))
-    assert labelled(read_training(tmp_path / "matrix.txt", Path("-"), None, Reading())) == {"a": 1, "b": 0}
+    assert labelled(read_labelled(tmp_path / "matrix.txt", Path("-"), None, Reading())) == {"a": 1, "b": 0}
 
 
 def test_unmatched_samples_are_reported_and_rows_follow_their_labels(train, caplog):
@@ -117,10 +117,10 @@ def test_a_matrix_with_samples_in_rows_is_turned_round(tmp_path):
     matrix, path, labels = simulated(130, 70), tmp_path / "table.csv", tmp_path / "labels.tsv"
     path.write_text(joined(zip(*rows_of(matrix, "sample"), strict=True), ","))
     labels.write_text(joined([name, "1"] for name in matrix.samples))
-    data = read_training(path, labels, None, Reading()).data
+    data = read_labelled(path, labels, None, Reading()).data
     assert [data.name(column) for column in range(data.n_columns)] == matrix.features
     assert np.array_equal([data.column(column).cells for column in range(130)], matrix.cells)
-    assert not holds_genomes(path, matrix.features[:1], Reading(), screened=True)
+    assert not holds_genomes(path, matrix.features[:1], Reading(), from_matrix=True)
 
 
 @pytest.mark.parametrize("cell", ["45", "UK"])
@@ -148,7 +148,7 @@ def test_a_feature_that_a_new_matrix_lacks_is_named(tmp_path):
     matrix, path = simulated(), tmp_path / "new.tsv"
     path.write_text(rtab(matrix))
     features = [matrix.features[5], "GATTACA", other_strand(matrix.features[6])]
-    assert holds_genomes(path, features, Reading(), screened=True)
+    assert holds_genomes(path, features, Reading(), from_matrix=True)
     with pytest.raises(InputError, match=r"lacks 1 feature .*'GATTACA'.*--assume-absent"):
         read_features([path], features, Reading())
     data = read_features([path], features, Reading(), assume_absent=True).data

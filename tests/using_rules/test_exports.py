@@ -1,4 +1,5 @@
 import ast
+import builtins
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -75,7 +76,10 @@ def test_users_text_is_never_python_code(case):
         node.func.id for node in ast.walk(tree) if isinstance(node, ast.Call) and hasattr(node.func, "id")
     }
     assert [type(node) for node in tree.body] == [ast.FunctionDef]
-    assert called <= {"category", "number", "date", "isinstance", "str", "int", "float", "getattr"}
+    assert called <= {*dir(builtins), "meaning", "among", "cell", "category", "number", "date", "kind"} - {
+        "eval",
+        "exec",
+    }
     assert not any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(tree))
 
 

@@ -6,6 +6,8 @@ from typing import Literal
 from hedgerow.cli import terminal
 from hedgerow.messages import InputError, harmless
 
+_EARLIER_EXPORT = rb"CASE\n  WHEN |def predict\(|>feature1\b|.*\tchosen\n"
+
 
 def export(
     model: Path, *, to: Literal["sql", "python", "fasta", "equivalents"], output: Path | None = None
@@ -22,12 +24,13 @@ def export(
     output
         Write to this file, not to standard output.
     """
-    from hedgerow.files.atomic import refuse_overwriting, replacing
+    from hedgerow.files.atomic import refuse_overwriting, refuse_replacing_data, replacing
     from hedgerow.files.models import load_model
     from hedgerow.rules.export_python import to_python
     from hedgerow.rules.export_sql import to_sql
 
     refuse_overwriting([model], [output])
+    refuse_replacing_data(output, _EARLIER_EXPORT)
     saved = load_model(model)
     if to == "sql":
         text = to_sql(saved.rule)

@@ -36,7 +36,7 @@ def predict(
     import polars as pl
 
     from hedgerow.files.atomic import refuse_overwriting
-    from hedgerow.files.examples import decide_rows
+    from hedgerow.files.deciding import decide_rows
     from hedgerow.files.models import load_model
     from hedgerow.files.outputs import check_output, write_table
 

@@ -22,6 +22,7 @@ def rules(
     epsilon: float = 0.0,
     max_uncovered: int | None = None,
     ignore: Repeated = (),
+    categorical: Repeated = (),
     keep_identifiers: Flag = False,
     class_weight: Repeated = (),
     sample_weight: str | None = None,
@@ -60,6 +61,8 @@ def rules(
         Greedy cover stops when at most so many negative rows remain.
     ignore
         A column to leave out. Repeat it for several.
+    categorical
+        A column of codes, to read as written though they look like numbers. Repeat it for several.
     keep_identifiers
         Let the rule use columns that look like row numbers or identifiers.
     class_weight
@@ -86,9 +89,9 @@ def rules(
     json
         Print one JSON object.
     """
-    from hedgerow.files.atomic import refuse_overwriting
-    from hedgerow.files.examples import read_training, with_reading
+    from hedgerow.files.atomic import refuse_overwriting, refuse_replacing_data
     from hedgerow.files.models import save_model
+    from hedgerow.files.training import read_training, with_reading
     from hedgerow.report.rule_text import model_json, model_text
     from hedgerow.rules.fitting import FitOptions, fit_model
     from hedgerow.rules.options import RuleOptions
@@ -98,6 +101,8 @@ def rules(
     if groups is not None and folds is None:
         raise InputError("--groups keeps related rows in one fold, so it needs --folds. Try --folds 5.")
     refuse_overwriting([table, labels], [model, report])
+    refuse_replacing_data(model)
+    refuse_replacing_data(report)
     with ExitStack() as stack:
         if scheduler is not None:
             from hedgerow.cluster import ClusterScanner, connect
@@ -109,6 +114,7 @@ def rules(
             target=target,
             labels=labels,
             ignore=ignore,
+            categorical=categorical,
             groups=groups,
             weights=sample_weight,
             assume_absent=assume_absent,
@@ -123,7 +129,7 @@ def rules(
             scanner=None if scheduler is None else ClusterScanner(client, training.data),
         )
     if model is not None:
-        save_model(with_reading(fitted, training, reading), model)
+        save_model(with_reading(fitted, training), model)
     if report is not None:
         from hedgerow.report.pages import write_model_page
 

@@ -38,7 +38,7 @@ def verify(
     json
         Print one JSON object.
     """
-    from hedgerow.files.examples import decide_rows
+    from hedgerow.files.deciding import decide_rows
     from hedgerow.files.models import load_model
     from hedgerow.report.rule_text import verification_json, verification_text
     from hedgerow.rules.verification import verification_of
@@ -46,8 +46,8 @@ def verify(
     saved = load_model(model)
     target = saved.target if target is None else target
     decided = decide_rows(saved, table, reading, target=target, labels=labels, assume_absent=assume_absent)
-    assert decided.labels is not None
-    result = verification_of(saved, decided.lines, decided.labels, confidence)
+    assert decided.labels is not None and decided.trained_on is not None
+    result = verification_of(saved, decided.lines, decided.labels, decided.trained_on, confidence)
     if json:
         terminal.show_json(verification_json(result))
     else:

@@ -1,6 +1,7 @@
 """Writing that loses nothing: a file is replaced whole or not at all, by one writer at a time."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,6 +10,9 @@ from pathlib import Path
 from hedgerow.messages import InputError, note
 
 PathLike = str | os.PathLike[str]
+
+_DATA_SUFFIX = re.compile(r"\.(csv|tsv|tab|txt|gz|parquet|xlsx?|rtab|store|fa|fas|fasta|fna|fastq|fq)", re.I)
+_DOCUMENT_OR_PAGE = rb'(?i)\{"format":"hedgerow"|<!doctype html'
 
 
 @contextmanager
@@ -97,6 +101,19 @@ def refuse_overwriting(inputs: Iterable[PathLike | None], outputs: Iterable[Path
         if identity in written:
             raise InputError(f"{path} is given for two outputs. Give each its own name.")
         written.add(identity)
+
+
+def refuse_replacing_data(path: PathLike | None, own: bytes = _DOCUMENT_OR_PAGE) -> None:
+    """Refuse to put a model, report, export or store in the place of a file that is named like data.
+
+    An earlier output, whose start matches the pattern ``own``, may be replaced under any name.
+    """
+    if path is None or not _DATA_SUFFIX.fullmatch(Path(path).suffix) or not Path(path).is_file():
+        return
+    with Path(path).open("rb") as file:
+        start = file.read(2**16)
+    if start and not re.match(own, start):
+        raise InputError(f"{path} looks like data and would be overwritten. Choose another name.")
 
 
 def _identity(path: PathLike) -> object:

@@ -2,11 +2,10 @@
 
 import polars as pl
 
-from hedgerow.files import dialect, limits
+from hedgerow.files import limits
 from hedgerow.files.reading import Reading
 from hedgerow.messages import listed, note
-
-TRUTHS = {"true": True, "false": False}
+from hedgerow.rules.words import MISSING_WORDS, TRUTH_DIGITS, TRUTHS
 
 # What text looks like: a no-break space is a space, and an accent may be stored apart from its letter.
 _LOOKS = pl.col("text").str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
@@ -17,7 +16,7 @@ def read_labels(cells: pl.Series, reading: Reading, what: str) -> pl.Series:
     present = cells.filter(~cells.is_in(["?", *(reading.missing or ())]))
     counts = _spellings(present, _LOOKS.str.to_lowercase())
     if reading.missing is None:
-        counts = counts.filter(~pl.col("label").is_in(dialect.MISSING_WORDS))
+        counts = counts.filter(~pl.col("label").is_in(MISSING_WORDS))
     labels = _typed(counts["label"])
     if labels.n_unique() > limits.CLASSES:
         raise limits.too_much(
@@ -58,7 +57,7 @@ def _typed(labels: pl.Series) -> pl.Series:
     lowered = labels.str.to_lowercase()
     if lowered.is_in(list(TRUTHS)).all():
         return lowered == "true"
-    digits = lowered.replace({"true": "1", "false": "0"})
+    digits = lowered.replace(TRUTH_DIGITS)
     if digits.str.contains(r"^[-+]?(0|[1-9][0-9]{0,17})(,0{1,2}|\.0+)?$").all():
         return digits.str.replace(r"[.,]0+$", "").cast(pl.Int64)
     if digits.str.contains(r"^-?[0-9](\.[0-9]+)?e\+0[0-9]$").all():  # As numpy.savetxt writes them.

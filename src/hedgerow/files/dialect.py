@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 from hedgerow.files import limits
 from hedgerow.messages import InputError
+from hedgerow.rules.words import MISSING_WORDS
 
 SAMPLE_ROWS = 60
 NO_SEPARATOR = "\x1f"  # That of a file with one column.
-
-# Missing among numbers and dates in any letter case, and in a target as spelled here.
-MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A")
 
 _SAMPLE_BYTES = 2**18
 _SAMPLE_CELLS = 2_000
@@ -102,12 +100,15 @@ def numbered(cells: Sequence[str]) -> list[str]:
     return [f"column {place + 1}" if cell else "" for place, cell in enumerate(cells)]
 
 
-def choose_decimal(proven: Collection[str], written: str, separator: str) -> str:
+def choose_decimal(proven: Collection[str], written: str, separator: str, known: str | None = None) -> str:
     """The decimal mark for a number such as 1,234 or 1.234, or "" where nothing settles it.
 
     ``proven`` has the marks that other numbers in the table need, and ``written`` is the mark in this
     one. Locales with a decimal comma separate cells by semicolons, and the others by commas.
+    The mark ``known`` from an earlier file holds unless this one's numbers or separator speak against it.
     """
+    if known and not proven:
+        return known if known == {",": ".", ";": ","}.get(separator, known) else ""
     marks = {*proven, "."} if separator == "," else set(proven)
     if marks:
         return marks.pop() if len(marks) == 1 else ""

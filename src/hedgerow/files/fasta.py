@@ -16,6 +16,7 @@ from hedgerow.rules.equivalents import Equivalents
 
 _SUFFIX = re.compile(r"\.(fa|fasta|fna|fas|fsa|ffn|contigs)(\.gz)?$", re.I)
 _START = re.compile(rb"\s*+(>[^\n]*+\s++)++[A-Za-z-]++[ \t]*+\n")
+_READ = re.compile(rb"@[^\n]*+\n[A-Za-z.]++\n\+")
 # Genes have names like cat and aacA, so a sequence is longer than those and in one case.
 _SEQUENCE = re.compile(r"[ACGTN]{5,}|[acgtn]{5,}")
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -31,12 +32,24 @@ def is_fasta(path: Path, head: bytes) -> bool:
     return path.is_dir() or bool(_SUFFIX.search(path.name) or _START.match(head))
 
 
+def is_fastq(head: bytes) -> bool:
+    """Whether a file's first lines are a sequencer's reads."""
+    return bool(_READ.match(head))
+
+
 def refuse_as_matrix(path: Path, head: bytes) -> None:
-    """Refuse FASTA where a matrix is needed."""
-    if is_fasta(path, head):
+    """Refuse FASTA or FASTQ where a matrix is needed."""
+    if is_fastq(head):
         raise InputError(
-            f"{name_of(path)} is FASTA, but a rule is learned from a presence matrix. Make one from all the "
-            "assemblies first, with a k-mer counter such as fsm-lite. To predict, name a file a genome."
+            f"{name_of(path)} is FASTQ, which holds reads. Assemble them into FASTA to predict, and make a "
+            "presence matrix from all the assemblies to learn a rule."
+        )
+    if is_fasta(path, head):
+        what = "a folder" if path.is_dir() else "FASTA"
+        raise InputError(
+            f"{name_of(path)} is {what}, but a rule is learned from a table or "
+            "a presence matrix. Make a matrix from all the assemblies first, with a k-mer counter such as "
+            "fsm-lite. To predict, name a file a genome."
         )
 
 

@@ -28,6 +28,10 @@ _UNLISTED = (
     "A k-mer list does not name a sample that has none of its k-mers. To keep such samples, give the list "
     "itself with --assume-absent, or pack it with --samples."
 )
+_ASSUMING = (
+    "If none of its samples has such a feature, count it as absent with --assume-absent. "
+    "A matrix that was filtered, or whose features were named afresh, cannot tell."
+)
 
 
 class Genomes(NamedTuple):
@@ -43,22 +47,22 @@ class Genomes(NamedTuple):
 def is_presence(path: Path, reading: Reading) -> bool:
     """Whether a file is plainly a store, a presence matrix or FASTA, and so no ordinary table."""
     head = peek(path, reading)
-    return is_matrix(path, head) or fasta.is_fasta(path, head)
+    return is_matrix(path, head) or fasta.is_fasta(path, head) or fasta.is_fastq(head)
 
 
-def holds_genomes(path: Path, features: Sequence[str], reading: Reading, screened: bool) -> bool:
+def holds_genomes(path: Path, features: Sequence[str], reading: Reading, from_matrix: bool) -> bool:
     """Whether a rule's ``features`` are to be sought in a file's rows or sequences, not in its columns.
 
-    A rule that was learned from a matrix (``screened``) expects one, unless the header has its features.
+    A rule that was learned ``from_matrix`` expects one, unless the header has its features.
     """
     if is_presence(path, reading):
         return True
-    if not screened or not path.is_file():
-        return screened
+    if not from_matrix or not path.is_file():
+        return from_matrix
     return set(_header(path, reading)).isdisjoint(features)
 
 
-def read_training(
+def read_labelled(
     path: Path,
     labels: Path | None,
     target: str | None,
@@ -69,8 +73,8 @@ def read_training(
 ) -> Genomes:
     """The labelled samples of a matrix or store, with all its features."""
     name = sources.name_of(path)
+    fasta.refuse_as_matrix(path, peek(path, reading))
     if labels is None:
-        fasta.refuse_as_matrix(path, peek(path, reading))
         raise InputError(
             f"{name} is a presence matrix, which has no labels. Add --labels FILE, with a column of sample "
             "names and a column of labels."
@@ -97,7 +101,7 @@ def read_features(
         samples, present = list(files), fasta.search(list(files.values()), features, reading)
     else:
         store, name = _open(first, table, features, reading, assume_absent), sources.name_of(first)
-        samples, present = store.samples, _looked_up(store, features, name, assume_absent)
+        samples, present = store.samples, looked_up(store, features, name, assume_absent)
     genomes = Genomes(Dense(present.T, list(features)), samples, store=store)
     if table is None and store is not None and store.from_list:
         note("A k-mer list does not name a sample that has none of its k-mers, so such samples have no row.")
@@ -150,8 +154,10 @@ def _transposed(store: Store) -> Iterator[Block]:
         yield Block(name_lines(names), pack(cells.T))
 
 
-def _looked_up(store: Store, features: Sequence[str], name: str, assume_absent: bool) -> NDArray[np.bool_]:
-    """Features by samples."""
+def looked_up(
+    store: Store, features: Sequence[str], name: str, assume_absent: bool, advice: str = _ASSUMING
+) -> NDArray[np.bool_]:
+    """Features by samples. The ``advice`` follows the refusal of a feature that the store lacks."""
     numbers = store.find(features)
     # Tools differ in which strand of a k-mer they name.
     turned = {fasta.other_strand(feature): feature for feature in features if feature not in numbers}
@@ -159,10 +165,7 @@ def _looked_up(store: Store, features: Sequence[str], name: str, assume_absent: 
     if lacking := [feature for feature in dict.fromkeys(features) if feature not in numbers]:
         lack = f"{name} lacks {counted(len(lacking), 'feature')} that the rule needs: {listed(lacking)}."
         if not assume_absent:
-            raise InputError(
-                f"{lack} If none of its samples has such a feature, count it as absent with --assume-absent. "
-                "A matrix that was filtered, or whose features were named afresh, cannot tell."
-            )
+            raise InputError(f"{lack} {advice}")
         note(f"{lack} Such a feature counts as absent.")
     present = np.zeros((len(features), len(store)), bool)
     for row, feature in zip(present, features, strict=True):

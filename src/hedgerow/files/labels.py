@@ -13,11 +13,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hedgerow.files import dialect, sources
+from hedgerow.files import sources
 from hedgerow.files.atomic import PathLike
 from hedgerow.files.reading import Reading
 from hedgerow.files.tables import Table, read_table
 from hedgerow.messages import InputError, counted, listed, note
+from hedgerow.rules.words import LOWERED_MISSING, TRUTHS
 
 UNNAMED_TARGET = "label"
 _BARE_NAMES = ["column 1", "column 2"]
@@ -134,8 +135,7 @@ def _starts_with_a_label(table: Table, target: str | None) -> bool:
     first, *rest = table.text("column 2").str.to_lowercase().to_list()
     if target is not None and first == target.lower():
         return False
-    missing = [None, *map(str.lower, dialect.MISSING_WORDS)]
-    return first in rest or first in missing or first in ("0", "1", "true", "false")
+    return first in rest or first in (None, "0", "1", *TRUTHS, *LOWERED_MISSING)
 
 
 def _report(names: list[str], which: str, advice: str = "") -> None:

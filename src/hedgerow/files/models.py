@@ -9,11 +9,12 @@ import numpy as np
 from hedgerow.files.atomic import PathLike
 from hedgerow.files.documents import read_document, write_document
 from hedgerow.messages import InputError
-from hedgerow.rules.cells import CellKind
 from hedgerow.rules.certificate import RuleCertificate
 from hedgerow.rules.equivalents import Equivalents
+from hedgerow.rules.fingerprints import Digest, Fingerprint
 from hedgerow.rules.folds import CrossValidation
 from hedgerow.rules.model import CurvePoint, FittedRule, RuleModel
+from hedgerow.rules.rereading import CellKind
 from hedgerow.rules.rule import Condition, Form, Line, Test
 
 KIND = "rule model"
@@ -73,7 +74,7 @@ def _value(saved: Any) -> Any:
 def _model(body: dict[str, Any]) -> RuleModel:
     rule, columns = _rule(body["rule"]), _count(body["columns"])
     _require(all(condition.column < columns for condition in rule.conditions), "a column is out of range")
-    folds, formats = body["cross_validation"], body["date_formats"]
+    folds, formats, seen = body["cross_validation"], body["date_formats"], body["fingerprint"]
     if folds is not None:
         folds = CrossValidation(
             _count(folds["folds"]),
@@ -95,9 +96,16 @@ def _model(body: dict[str, Any]) -> RuleModel:
             for feature, same, opposite in body["equivalents"]
         ),
         cross_validation=folds,
-        fingerprint=_checked(body["fingerprint"], str, type(None)),
+        fingerprint=Fingerprint(_all(seen["digests"], _digest), _all(seen["samples"], _text)),
         date_formats={name: _text(spelling) for name, spelling in formats.items()},
+        categorical=_all(body["categorical"], _text),
     )
+
+
+def _digest(saved: list[Any]) -> Digest:
+    rows, total, witnesses = saved
+    _require(_count(rows) > 0 and 0 <= _checked(total, int) < 2**64, "a digest is out of range")
+    return Digest(rows, total, {name: _checked(n, int) for name, n in _checked(witnesses, dict).items()})
 
 
 def _rule(saved: dict[str, Any]) -> FittedRule:
@@ -117,7 +125,9 @@ def _rule(saved: dict[str, Any]) -> FittedRule:
         presence=_checked(saved["presence"], bool),
         saw_missing=_checked(saved["saw_missing"], bool),
         missing_texts=_all(saved["missing_texts"], _text),
+        decimal=saved["decimal"],
     )
+    _require(rule.decimal in (None, ".", ","), "its decimal mark is unknown")
     _require(rule.form in get_args(Form), "its form is unknown")
     _require(all(line.conditions for line in lines), "a line has no condition")
     _require(max(rule.labels) < len(classes) == len(set(classes)), "its classes do not match its lines")

@@ -12,9 +12,11 @@ from hedgerow.files import dialect
 from hedgerow.files.grids import Grid, stacked
 from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError
+from hedgerow.rules.words import MISSING_WORDS
 
 _UNIT = r"\s?[%$€£¥₹]\s?"
 _MONTH = r"^[01]?[0-9]\.(19|20)[0-9][0-9]$"  # Such as 01.2020, which proves no decimal point.
+_FIRST_CELLS = 10_000  # They usually prove a decimal point, which saves a search of the rest.
 _GROUP = "[ \u00a0\u202f\u2009'\u2019]"
 
 
@@ -53,8 +55,17 @@ class Parsed(NamedTuple):
 class Numerals:
     """Reads the columns of one table as numbers. What one column proves of the decimal mark helps another."""
 
-    def __init__(self, grid: Grid, reading: Reading, place: Callable[[int], str]) -> None:
-        self._grid, self._reading, self._place = grid, reading, place
+    def __init__(self, grid: Grid, reading: Reading, place: Callable[[int], str], known: str | None) -> None:
+        self._grid, self._reading, self._place, self._known = grid, reading, place, known
+
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark that was given, or else proved, or else known."""
+        if self._reading.decimal:
+            return self._reading.decimal
+        if not self._points_may_group and _proven(self._text.head(_FIRST_CELLS)) == {"."}:
+            return "."
+        return next(iter(self._proven)) if len(self._proven) == 1 else self._known
 
     def parse(self, columns: Sequence[pl.Series]) -> Parsed:
         """Read columns of one type, all in one pass."""
@@ -119,7 +130,7 @@ class Numerals:
     def _mark(self, column: pl.Series, cell: str, row: int) -> str:
         """The decimal mark of a column that holds a cell such as 1,234."""
         written = "," if "," in cell else "."
-        mark = dialect.choose_decimal(self._proven, written, self._grid.separator)
+        mark = self._chosen(written)
         # Where the table points both ways, the column decides. One typed 1,23 must not turn 1,234 over.
         if not mark and (own := _proven(column)) in ({"."}, self._proven) and len(own) == 1:
             mark = own.pop()
@@ -129,6 +140,9 @@ class Numerals:
                 "Name the decimal mark with --decimal . or --decimal ,"
             )
         return mark
+
+    def _chosen(self, written: str) -> str:
+        return dialect.choose_decimal(self._proven, written, self._grid.separator, self._known)
 
     @cached_property
     def _text(self) -> pl.Series:
@@ -143,22 +157,23 @@ class Numerals:
         """Whether 1.234 might be over a thousand in this table."""
         if self._reading.decimal:
             return self._reading.decimal == ","
-        if self._grid.separator != ";" and not (self._grid.commas and self._text.str.contains(",").any()):
+        suspected = self._grid.separator == ";" or self._known == ","
+        if not suspected and not (self._grid.commas and self._text.str.contains(",").any()):
             return False
-        return dialect.choose_decimal(self._proven, ".", self._grid.separator) != "."
+        return self._chosen(".") != "."
 
     @cached_property
     def _commas_are_decimal(self) -> bool:
         if self._reading.decimal or not self._points_may_group:
             return self._points_may_group
-        return dialect.choose_decimal(self._proven, ",", self._grid.separator) == ","
+        return self._chosen(",") == ","
 
 
 def is_missing(text: pl.Series, reading: Reading) -> pl.Series:
     """Which cells are missing in a column of numbers, dates or Booleans."""
     if reading.missing is not None:
         return text.is_in(["?", *reading.missing]).fill_null(True)
-    return text.str.contains(f"(?i)^(\\?|{'|'.join(dialect.MISSING_WORDS)})$").fill_null(True)
+    return text.str.contains(f"(?i)^(\\?|{'|'.join(MISSING_WORDS)})$").fill_null(True)
 
 
 def _pattern(mark: str) -> str:
@@ -185,6 +200,7 @@ def _with_mark(text: pl.Series, mark: str) -> pl.Series:
 
 def _proven(text: pl.Series) -> set[str]:
     """The marks that some cell needs, because it is a number with that one and not with the other."""
+    text = text.filter(text.str.contains("[.,]"))
     point, comma = (text.str.contains(_pattern(mark)) for mark in ".,")
     needs = {".": ~text.filter(point & ~comma).str.contains(_MONTH), ",": comma & ~point}
     return {mark for mark, cells in needs.items() if cells.any()}

@@ -1,6 +1,7 @@
 """Convert a presence matrix to a store, in bounded memory."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -10,16 +11,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from hedgerow.files.atomic import refuse_overwriting, replacing
+from hedgerow.files.atomic import refuse_overwriting, refuse_replacing_data, replacing
 from hedgerow.files.presence.arrays import array_blocks, checked_pairs, texts
 from hedgerow.files.presence.matrix import Matrix, open_matrix
 from hedgerow.files.presence.repeats import refuse_repeats
 from hedgerow.files.presence.vocabulary import keys_of
 from hedgerow.files.reading import Reading
-from hedgerow.files.store import Block, Store, is_store, open_store, write_store
+from hedgerow.files.store import MAGIC, Block, Store, open_store, write_store
 from hedgerow.messages import InputError
-
-_TEXT_SUFFIXES = {".rtab", ".csv", ".tsv", ".txt", ".gz", ".fa", ".fasta", ".fna"}
 
 
 def pack(
@@ -87,10 +86,7 @@ def temporary_store(matrix: Matrix) -> Store:
 def _save(matrix: Matrix, path: Path) -> Store:
     if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
         raise InputError(f"A store must be an ordinary file, which {path} is not. Give a file name.")
-    if path.suffix.lower() in _TEXT_SUFFIXES and path.is_file() and not is_store(path):
-        raise InputError(
-            f"{path} looks like data, not a store, and would be overwritten. Choose another name."
-        )
+    refuse_replacing_data(path, re.escape(MAGIC))
     with replacing(path) as draft, draft.open("w+b") as file:
         _write(matrix, file, path.absolute())
     return open_store(path)

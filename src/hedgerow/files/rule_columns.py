@@ -9,12 +9,12 @@ from hedgerow.files.tables import Table
 from hedgerow.messages import InputError, counted, listed, note
 from hedgerow.rules.model import RuleModel
 from hedgerow.rules.rule import Test
+from hedgerow.rules.words import ALWAYS_MISSING, TRUTHS
 
-ALWAYS_MISSING = ("", "?")
 _SHORT_DIGITS = 14  # A longer number that a float32 holds exactly did not get so by chance.
 
 
-def rule_columns(table: Table, model: RuleModel) -> pl.DataFrame:
+def read_as_trained(table: Table, model: RuleModel) -> pl.DataFrame:
     """The columns of ``model.rule.kinds``, by position. All those that the table lacks are named."""
     known = {name.casefold() for name in table.names}
     if lacking := [name for name in model.rule.kinds if name.strip().casefold() not in known]:
@@ -31,7 +31,8 @@ def rule_columns(table: Table, model: RuleModel) -> pl.DataFrame:
 def _column(table: Table, model: RuleModel, name: str) -> pl.Series:
     conditions = [condition for condition in model.rule.conditions if condition.name == name]
     if model.rule.kinds[name] == "category":
-        return _categories(table, name, {v for c in conditions for v in c.values if isinstance(v, str)})
+        members = {v for c in conditions for v in c.values if isinstance(v, str)}
+        return _categories(table, name, members, codes=name in model.categorical)
     if model.rule.kinds[name] == "date":
         return _dates(table, name, model.date_formats.get(name))
     numbers = _numbers(table, name)
@@ -64,7 +65,7 @@ def _dates(table: Table, name: str, known_format: str | None) -> pl.Series:
 
 
 def _numbers(table: Table, name: str) -> pl.Series:
-    if not table.holds_numbers(name) and _text(table, name).str.to_lowercase().is_in(["true", "false"]).any():
+    if not table.holds_numbers(name) and _text(table, name).str.to_lowercase().is_in(list(TRUTHS)).any():
         return table.booleans(name).alias("")
     numbers = table.numbers(name).alias("")
     if (numbers.abs() >= 2.0**53).any():  # A float would round such whole numbers.
@@ -73,14 +74,17 @@ def _numbers(table: Table, name: str) -> pl.Series:
     return numbers
 
 
-def _categories(table: Table, name: str, members: set[str]) -> pl.Series:
+def _categories(table: Table, name: str, members: set[str], codes: bool) -> pl.Series:
     """Text, with the rule's own spelling given back where a file loses it.
 
-    A rule from Python may name "?", or text with spaces around it. Among numbers only, 2 is saved as 2.0.
-    Some systems store an accent as a character of its own.
+    A rule from Python may name "?", or text with spaces around it. Among numbers only, 2 is saved as 2.0,
+    but as ``codes`` those differ. Some systems store an accent as a character of its own.
     """
     spellings = {normalize(form, text.strip()): text for text in sorted(members) for form in ("NFC", "NFD")}
-    spellings |= {f"{text}.0": member for text, member in spellings.items() if text.lstrip("-").isdecimal()}
+    if not codes:
+        spellings |= {
+            f"{text}.0": member for text, member in spellings.items() if text.lstrip("-").isdecimal()
+        }
     cells = _text(table, name)
     if respelled := {text: member for text, member in spellings.items() if text not in members}:
         cells = cells.replace(respelled)

@@ -18,7 +18,7 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from hedgerow.compiled import in_threads
 from hedgerow.messages import InputError, counted, progress
 from hedgerow.rules.bits import width_of
-from hedgerow.rules.dataset import Words
+from hedgerow.rules.dataset import Packed, Words
 
 VERSION = 1
 MAGIC = b"\x89hedgerow store\n"
@@ -47,7 +47,8 @@ class Store:
     Attributes
     ----------
     samples
-        The samples' names. Labels given to ``RuleClassifier.fit`` follow this order.
+        The samples' names. Labels given to ``RuleClassifier.fit`` follow this order, unless they are a dict
+        or a pandas Series keyed by sample name.
     n_features
         The number of features.
     path
@@ -95,6 +96,10 @@ class Store:
     def shape(self) -> tuple[int, int]:
         """Samples by features, as scikit-learn counts."""
         return len(self.samples), self.n_features
+
+    def __getitem__(self, rows: Any) -> Packed:
+        """Some of the samples, for scikit-learn's cross-validation. Nothing is copied."""
+        return Packed(self)[rows]
 
     @cached_property
     def words(self) -> Words:

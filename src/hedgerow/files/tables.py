@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
@@ -10,18 +9,17 @@ import polars as pl
 
 from hedgerow.files import sources
 from hedgerow.files.atomic import PathLike
-from hedgerow.files.classes import TRUTHS, merge_lookalikes, read_labels
-from hedgerow.files.dates import NotATime, Times, read_times
+from hedgerow.files.classes import merge_lookalikes, read_labels
+from hedgerow.files.dates import Times, read_times
 from hedgerow.files.delimited import read_delimited
 from hedgerow.files.grids import Grid, stacked, tidied, unstacked
-from hedgerow.files.numerals import Kind, Numerals, Parsed, is_missing
+from hedgerow.files.numerals import Numerals, Parsed, is_missing
 from hedgerow.files.reading import DEFAULT_READING, Reading
-from hedgerow.messages import InputError, listed, note, unknown
+from hedgerow.messages import InputError, listed, unknown
+from hedgerow.rules.words import TRUTHS
 
 _BATCH_CELLS = 2**20
-_FEW_VALUES = 25  # So few numbers beside some words may be categories, as with 1, 2, 3 and "more".
-_SAMPLE_CELLS = 20
-_DATED = re.compile(r"(?<!\d)[12]\d{3}(?!\d)|\d\d?[-/. ]\w+[-/. ]\d\d")
+_FLAGS = 5  # The most stray words that one message lists.
 _STEP = re.compile(r"[-+]?[\d.,'\s]+")
 
 
@@ -32,12 +30,14 @@ def read_table(
     header: bool = True,
     row_numbers: bool = False,
     optional: Collection[str] = (),
+    known_decimal: str | None = None,
 ) -> "Table":
     """Read CSV, TSV, their gzipped forms, Parquet or xlsx, from a path or ``-``. The content tells which.
 
     Without a ``header`` the columns are "column 1", "column 2" and so on. An unnamed first column of
     whole numbers is dropped, unless ``row_numbers`` keeps it as "column 1". Empty rows are dropped,
     unless every column is among the ``optional`` ones, which may all be missing at once.
+    ``known_decimal`` is an earlier file's ``Table.decimal``, for numbers that this one leaves in doubt.
     """
     name = sources.name_of(path)
     with sources.open_bytes(path) as stream:
@@ -53,20 +53,25 @@ def read_table(
         else:
             data = b"".join(sources.decoded(stream, name, reading.encoding))
             grid = read_delimited(data, name, reading.separator, header)
-    return Table(tidied(grid, name, row_numbers, optional), name, reading)
+    return Table(tidied(grid, name, row_numbers, optional), name, reading, known_decimal)
 
 
 class Table:
-    """Named columns, each read on request as numbers, labels, times, text or a feature.
+    """Named columns, each read on request as numbers, labels, times or text.
 
     Methods take names as ``find`` does, and give Polars Series in which null is a missing value.
     """
 
-    def __init__(self, grid: Grid, name: str, reading: Reading) -> None:
+    def __init__(self, grid: Grid, name: str, reading: Reading, known_decimal: str | None = None) -> None:
         self.name, self.names, self.rows = name, grid.names, len(grid.lines)
-        self._grid, self._reading = grid, reading
+        self._grid, self.reading = grid, reading
         self._columns = dict(zip(grid.names, grid.columns, strict=True))
-        self._numerals = Numerals(grid, reading, self.place)
+        self._numerals = Numerals(grid, reading, self.place, known_decimal)
+
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark that was given or proved, or else the known one. Save it for later files."""
+        return self._numerals.decimal
 
     def find(self, name: str) -> str:
         """The column of this name, in any letter case where that is unambiguous."""
@@ -85,13 +90,13 @@ class Table:
 
     def text(self, name: str) -> pl.Series:
         """Identifiers or categories, as written. NA and its like are text here."""
-        cells = merge_lookalikes(self._written(name), f"column {name!r} of {self.name}")
-        missing = cells.is_in(["?", *(self._reading.missing or ())]).fill_null(False)
+        cells = merge_lookalikes(self.written(name), f"column {name!r} of {self.name}")
+        missing = cells.is_in(["?", *(self.reading.missing or ())]).fill_null(False)
         return (cells.set(missing, None) if missing.any() else cells).alias(self.find(name))
 
     def as_stored(self, name: str) -> pl.Series:
         """A column to copy to an output: with its type if the file stores one, and otherwise as ``text``."""
-        column = self._column(name)
+        column = self.column(name)
         return self.text(name) if column.dtype == pl.String else column.alias(self.find(name))
 
     def numbers(self, name: str) -> pl.Series:
@@ -103,7 +108,7 @@ class Table:
         matrix = np.empty((len(names), self.rows))
         for index, (name, values, words) in enumerate(self._parsed(names)):
             if words is not None:
-                raise self._stray(name, words, "a number")
+                raise self.stray(name, words, "a number")
             matrix[index] = values
         return matrix.T
 
@@ -114,16 +119,20 @@ class Table:
     def numeric(self, names: Sequence[str]) -> list[str]:
         """Those of many columns that hold numbers."""
         parsed = self._parsed(names)
-        return [name for name, values, words in parsed if words is None or self._mostly(name, values, words)]
+        return [
+            name
+            for name, values, words in parsed
+            if words is None or self.mostly_numbers(name, values, words)
+        ]
 
     def booleans(self, name: str) -> pl.Series:
         """A column of true and false, or of 1 and 0."""
-        cells = self._written(name)
+        cells = self.written(name)
         truths = TRUTHS | {"1": True, "0": False, "1.0": True, "0.0": False}
         read = cells.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
-        missing = is_missing(cells, self._reading)
+        missing = is_missing(cells, self.reading)
         if (words := read.is_null() & ~missing).any():
-            raise self._stray(self.find(name), words.to_numpy(), "true, false, 1 or 0")
+            raise self.stray(self.find(name), words.to_numpy(), "true, false, 1 or 0")
         return read.set(missing, None).alias(self.find(name))
 
     def labels(self, name: str) -> pl.Series:
@@ -134,35 +143,18 @@ class Table:
         """Several columns that share one set of ``labels``."""
         names = [self.find(name) for name in names]
         what = f"column {names[0]!r} of {self.name}" if len(names) == 1 else self.name
-        labels = read_labels(stacked([self._written(name) for name in names]), self._reading, what)
+        labels = read_labels(stacked([self.written(name) for name in names]), self.reading, what)
         return list(map(pl.Series.alias, unstacked(labels, len(names)), names))
 
     def times(self, names: Sequence[str], *, known_format: str | None = None, guess: bool = True) -> Times:
         """Several columns of dates or numbers, read with one format as ``read_times`` reads them."""
         columns = [self._steps(name).alias(self.find(name)) for name in names]
-        return read_times(columns, self._reading, known_format=known_format, guess=guess, place=self.place)
-
-    def features(self, names: Sequence[str]) -> pl.DataFrame:
-        """Columns typed from all their rows: Int64, Float64, Boolean, Date, Datetime or String."""
-        features = []
-        for batch, parsed in self._batches(names):
-            kinds = parsed.kinds([self._columns[name] for name in batch])
-            for name, kind, values, words in zip(batch, kinds, parsed.values, parsed.words, strict=True):
-                if kind == Kind.WORDY:
-                    features.append(self._wordy_feature(name, values, words))
-                elif kind == Kind.IDENTIFIER:
-                    features.append(self.text(name))
-                elif kind == Kind.STORED_WHOLE:
-                    features.append(self._columns[name].set(pl.Series(np.isnan(values)), None).alias(name))
-                else:
-                    numbers = pl.Series(name, values, nan_to_null=True)
-                    features.append(numbers.cast(pl.Int64) if kind == Kind.WHOLE else numbers)
-        return pl.DataFrame(features)
+        return read_times(columns, self.reading, known_format=known_format, guess=guess, place=self.place)
 
     def _steps(self, name: str) -> pl.Series:
         """A column of times, as numbers if they are written as 1,000 or 2020,25."""
-        column = self._column(name)
-        if column.dtype != pl.String or self._reading.date_format or not _STEP.fullmatch(str(column.max())):
+        column = self.column(name)
+        if column.dtype != pl.String or self.reading.date_format or not _STEP.fullmatch(str(column.max())):
             return column
         _, values, words = next(self._parsed([name]))
         numbers = pl.Series(values, nan_to_null=True)
@@ -171,76 +163,58 @@ class Table:
         whole = numbers.cast(pl.Int64, strict=False)
         return whole if whole.equals(numbers) else numbers
 
-    def _wordy_feature(self, name: str, values: np.ndarray, words: np.ndarray) -> pl.Series:
-        column = self._columns[name]
-        if column.dtype.is_temporal():
-            return self.times([name]).columns[0]
-        if self._mostly(name, values, words):
-            self._announce_categories(name, values, words)
-            return self.text(name)
-        cells = self._written(name)
-        sample = cells.gather(np.flatnonzero(words)[:_SAMPLE_CELLS]).to_list()
-        if sample[0].lower() in TRUTHS and cells.filter(words).str.to_lowercase().is_in(list(TRUTHS)).all():
-            with suppress(InputError):  # Numbers other than 0 and 1 beside them make it categories.
-                return self.booleans(name)
-        if self._reading.date_format or 2 * sum(bool(_DATED.search(cell)) for cell in sample) >= len(sample):
-            try:
-                return self.times([name], guess=False).columns[0]
-            except NotATime as refusal:
-                if refusal.share <= 0.5:
-                    note(f"Column {name!r} is read as categories, because {refusal}")
-        return self.text(name)
-
-    def _mostly(self, name: str, values: np.ndarray, words: np.ndarray) -> bool:
+    def mostly_numbers(self, name: str, values: np.ndarray, words: np.ndarray) -> bool:
         """Whether a column with some words is one of numbers all the same, by cells or by distinct values."""
         numbers = values[~np.isnan(values)]
         if len(numbers) == 0 or len(numbers) >= words.sum():
             return len(numbers) > 0
         return len(np.unique(numbers)) > self._columns[name].filter(words).n_unique()
 
-    def _announce_categories(self, name: str, values: np.ndarray, words: np.ndarray) -> None:
-        """Refuse words that are clearly strays among numbers, and say so where they could be categories."""
-        numbers, strays = values[~np.isnan(values)], self._columns[name].filter(words)
-        lone = len(strays) == 1 and len(numbers) > 1
-        if lone or len(np.unique(numbers)) > max(_FEW_VALUES, 10 * strays.n_unique()):
-            raise self._stray(name, words, "a number")
-        note(
-            f"Column {name!r} is read as categories, because it has {strays[0]!r} on "
-            f"{self.place(int(words.argmax()))}. If that is a missing number, pass --missing {strays[0]!r}."
+    def stray(self, name: str, words: np.ndarray, expected: str, otherwise: str = "") -> InputError:
+        """The refusal of the first of a column's ``words``."""
+        row = int(words.argmax())
+        return InputError(
+            f"{self.written(name)[row][:80]!r} in column {name!r} on {self.place(row)} is not {expected}. "
+            f"Correct it, or pass {self.missing_flags(name, words)} if it means a missing value.{otherwise}"
         )
 
-    def _stray(self, name: str, words: np.ndarray, expected: str) -> InputError:
-        row = int(words.argmax())
-        cell = self._written(name)[row][:80]
-        return InputError(
-            f"{cell!r} in column {name!r} on {self.place(row)} is not {expected}. "
-            f"Correct it, or pass --missing {cell!r} if it means a missing value."
-        )
+    def missing_flags(self, name: str, words: np.ndarray) -> str:
+        """The flags that make a column's ``words`` missing, and keep NA and its like so among numbers."""
+        strays = self.written(name).filter(words).unique(maintain_order=True)
+        texts = [*(self.reading.missing or ()), *strays[:_FLAGS]]
+        for cells in (column for column in self._columns.values() if column.dtype == pl.String):
+            usual = cells.filter(is_missing(cells, DEFAULT_READING) & (cells != "?"))
+            if len(usual) and cells.str.contains(f"(?i)^({_STEP.pattern}|{'|'.join(TRUTHS)})$").any():
+                texts += usual.unique(maintain_order=True).to_list()
+        flags = (f"--missing{'=' if text[:1] == '-' else ' '}{text[:80]!r}" for text in texts)
+        return " ".join(dict.fromkeys(flags))
 
     def _parsed(self, names: Sequence[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
         """Each column's name, numbers and mask of words (None if it has none)."""
-        for batch, (values, words) in self._batches(names):
+        for batch, (values, words) in self.batches(names):
             for name, numbers, mask in zip(batch, values, words, strict=True):
                 yield name, numbers, mask if mask.any() else None
 
-    def _batches(self, names: Sequence[str]) -> Iterator[tuple[list[str], Parsed]]:
+    def batches(self, names: Sequence[str]) -> Iterator[tuple[list[str], Parsed]]:
         """Columns in order, parsed as numbers many of one type at a time, so that wide tables are quick."""
         step = max(1, _BATCH_CELLS // self.rows)
-        for _, run in groupby(map(self.find, names), lambda name: self._column(name).dtype):
+        for _, run in groupby(map(self.find, names), lambda name: self.column(name).dtype):
             alike = list(run)
             for start in range(0, len(alike), step):
                 batch = alike[start : start + step]
                 yield batch, self._numerals.parse([self._columns[name] for name in batch])
 
-    def _column(self, name: str) -> pl.Series:
+    def column(self, name: str) -> pl.Series:
+        """A column as the file holds it, without its name."""
         name = self.find(name)
         column = self._columns[name]
-        if isinstance(column.dtype, pl.List | pl.Array | pl.Struct | pl.Binary):
+        if isinstance(column.dtype, pl.List | pl.Array | pl.Struct | pl.Binary | pl.Extension):
             raise InputError(
                 f"Column {name!r} of {self.name} holds {column.dtype}, not numbers, dates or text. "
                 "Leave it out with --ignore."
             )
         return column
 
-    def _written(self, name: str) -> pl.Series:
-        return self._column(name).cast(pl.String)
+    def written(self, name: str) -> pl.Series:
+        """The same as text."""
+        return self.column(name).cast(pl.String)

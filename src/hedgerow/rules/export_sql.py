@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hedgerow.messages import InputError
-from hedgerow.rules.cells import missing_numbers
 from hedgerow.rules.model import FittedRule
+from hedgerow.rules.rereading import missing_numbers
 from hedgerow.rules.rule import Condition, Test
 from hedgerow.rules.wording import sortable_moment
 

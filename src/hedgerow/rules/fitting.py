@@ -10,19 +10,20 @@ from hedgerow import bounds
 from hedgerow.bounds.ranges import require_fraction
 from hedgerow.messages import InputError, counted, listed, note
 from hedgerow.rules import tidy
-from hedgerow.rules.cells import CellKind, meaning
+from hedgerow.rules.cells import meaning
 from hedgerow.rules.certificate import Code, RuleCertificate, certify
 from hedgerow.rules.dataset import Dataset, Kind, Packed
 from hedgerow.rules.equivalents import find_equivalents
+from hedgerow.rules.fingerprints import fingerprint
 from hedgerow.rules.folds import cross_validate
 from hedgerow.rules.learn import Learned, learn
 from hedgerow.rules.model import CurvePoint, FittedRule, RuleModel
 from hedgerow.rules.options import RuleOptions
+from hedgerow.rules.rereading import CellKind
 from hedgerow.rules.rule import Rule
 from hedgerow.rules.scan import Scanner
 from hedgerow.rules.tally import Tally
 from hedgerow.rules.target import Target
-from hedgerow.rules.verification import fingerprint
 from hedgerow.rules.weighting import ClassWeight, checked_weights, row_weights
 
 _PLAUSIBLE_CLASSES = 20
@@ -68,10 +69,11 @@ def fit_model(
 
     ``groups`` numbers from 0 the sets of related rows. A ``scanner`` moves a store's scans elsewhere.
     """
-    assumptions = []
+    assumptions, given, kept = [], (data, labels), None
     if sample_weight is not None:
         sample_weight = checked_weights(sample_weight, data.n_rows)
-        if len(kept := np.flatnonzero(sample_weight)) < data.n_rows:
+        if not sample_weight.all():
+            kept = np.flatnonzero(sample_weight)
             data, labels, sample_weight = data.take(kept), labels.take(kept), sample_weight[kept]
             groups = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
             assumptions.append(_DROPPED)
@@ -103,7 +105,7 @@ def fit_model(
         curve=_curve(learned, tally, code, certificate),
         equivalents=tuple(find_equivalents(data, [test.column for test in rule.conditions], scanner)),
         cross_validation=validation,
-        fingerprint=fingerprint(tally.lines(rule), labels.codes),
+        fingerprint=fingerprint(*given, {test.name: test.column for test in rule.conditions}, kept),
     )
 
 

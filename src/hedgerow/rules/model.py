@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hedgerow.rules.cells import CellKind, as_in_a_file, read_as
 from hedgerow.rules.dataset import Column
+from hedgerow.rules.fingerprints import Fingerprint
+from hedgerow.rules.rereading import CellKind, as_in_a_file, read_as
 from hedgerow.rules.rule import Rule
 from hedgerow.rules.wording import rule_text
 
@@ -24,6 +25,7 @@ class FittedRule(Rule):
     ``counts[i][c]`` is how many rows of class c line i catches, the default being the last line.
     ``weights`` is the same with the rows' weights. ``kinds`` says how to read each column that it uses.
     A rule from a file reads text as the file's reader did: trimmed, and missing if in ``missing_texts``.
+    ``decimal`` is that file's decimal mark, if it was given or proved.
     """
 
     classes: tuple[Any, ...]
@@ -33,6 +35,7 @@ class FittedRule(Rule):
     presence: bool = False
     saw_missing: bool = False
     missing_texts: tuple[str, ...] = ()
+    decimal: str | None = None
 
     def apply(self, columns: Mapping[str, Column], rows: int) -> np.ndarray:
         """The line that decides each new row, given the columns that it uses, however they are typed."""
@@ -74,7 +77,7 @@ class RuleModel:
 
     ``columns`` counts the training columns, and ``named`` says whether they had names of their own.
     ``fingerprint`` recognises the training rows. ``date_formats`` records the order of day and month in
-    the training file, which a few new rows could not settle.
+    the training file, which a few new rows could not settle. ``categorical`` names the columns of codes.
     """
 
     rule: FittedRule
@@ -83,12 +86,13 @@ class RuleModel:
     columns: int
     named: bool
     options: dict[str, Any]
+    fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
     curve: tuple[CurvePoint, ...] = ()
     equivalents: "tuple[Equivalents, ...]" = ()
     cross_validation: "CrossValidation | None" = None
-    fingerprint: str | None = None
     date_formats: dict[str, str] = field(default_factory=dict)
+    categorical: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:

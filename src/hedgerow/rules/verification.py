@@ -1,7 +1,5 @@
 """The hold-out bound: a fixed rule's errors on fresh labelled rows."""
 
-import hashlib
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -34,26 +32,17 @@ class Verification:
     fresh_rows: int
 
 
-def fingerprint(lines: np.ndarray, classes: np.ndarray) -> str | None:
-    """A digest of each row's line and class, or None if they are so regular that other rows could match."""
-    history = (lines.astype("<u2").tobytes(), classes.astype("<u2").tobytes())
-    if (
-        len(
-            zlib.compress(classes[:4096].astype(np.uint8).tobytes() + lines[:4096].astype(np.uint8).tobytes())
-        )
-        < 64
-    ):
-        return None
-    return hashlib.sha256(b"".join(history)).hexdigest()[:32]
-
-
 def verification_of(
-    model: RuleModel, lines: np.ndarray, labels: Target, confidence: float | None = None
+    model: RuleModel,
+    lines: np.ndarray,
+    labels: Target,
+    trained_on: np.ndarray,
+    confidence: float | None = None,
 ) -> Verification:
     """Bound the rule's error from the ``lines`` that decided some rows, and their true labels.
 
-    A label that the rule has never seen is an error. If the rows begin with the training rows, those do
-    not count toward the bound, and if there are no others it is the rule's own certificate.
+    A label that the rule has never seen is an error. The rows that it was ``trained_on`` do not
+    count toward the bound, and if there are no others it is the rule's own certificate.
     """
     rule, confidence = model.rule, model.certificate.confidence if confidence is None else confidence
     require_fraction("confidence", confidence)
@@ -67,21 +56,17 @@ def verification_of(
     def by_class(codes: np.ndarray) -> Sequence[int]:
         return np.bincount(codes, minlength=len(labels.classes))[present].tolist()
 
-    old = model.rows
-    if model.fingerprint is None or model.fingerprint != fingerprint(lines[:old], labels.codes[:old]):
-        old = 0
+    fresh, old = ~trained_on, int(trained_on.sum())
     if old == len(lines):
         note("These are the rule's training rows, which give no hold-out bound. Its own certificate follows.")
         certificate = model.certificate
     else:
         if old:
-            note(
-                f"The first {counted(old, 'row')} are the rule's training rows, so the bound leaves them out."
-            )
-        rows = by_class(labels.codes[old:])
+            note(f"The bound leaves out {counted(old, 'row')} that the rule was trained on.")
+        rows = by_class(labels.codes[fresh])
         certificate = certificate_of(
             rows,
-            by_class(labels.codes[old:][wrong[old:]]),
+            by_class(labels.codes[fresh & wrong]),
             classes,
             0.0,
             confidence,

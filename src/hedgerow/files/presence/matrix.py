@@ -44,6 +44,8 @@ def open_matrix(
         store = open_store(path)
         yield Matrix(name, store.samples, store.blocks(), store.from_list)
         return
+    if path.is_dir():
+        fasta.refuse_as_matrix(path, b"")
     with closing(_text(path, reading)) as pieces:
         head = _head(pieces)
         if (start := list_start(head)) is not None:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from hedgerow.files import dialect, limits
+from hedgerow.files import limits
 from hedgerow.files.presence import kernels
 from hedgerow.files.presence.kernels import EMPTY, IGNORED, NAME, UNKNOWN, Text
 from hedgerow.files.presence.lines import cells_of
@@ -14,6 +14,7 @@ from hedgerow.files.presence.vocabulary import Vocabulary
 from hedgerow.files.reading import Reading
 from hedgerow.messages import InputError, counted, note
 from hedgerow.rules.dataset import Words
+from hedgerow.rules.words import MISSING_WORDS
 
 # What the usual tools call the column of feature names, and Roary's other leading columns.
 _CORNER = re.compile(
@@ -26,7 +27,7 @@ _ANNOTATIONS = re.compile(
 )
 _WORDS = {"true": 1, "t": 1, "yes": 1, "present": 1, "false": 0, "f": 0, "no": 0, "absent": 0}
 _COUNT = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.ASCII)
-_MISSING = (*dialect.MISSING_WORDS, ".")  # The point is pyseer's.
+_MISSING = (*MISSING_WORDS, ".")  # The point is pyseer's.
 _MOST_CELLS = limits.COLUMNS + 100
 
 

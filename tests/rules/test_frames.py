@@ -71,7 +71,7 @@ def test_a_matrix_is_not_copied_and_its_mask_means_missing():
         (np.zeros(3), "rows by columns"),
         (np.zeros((0, 3)), "empty"),
         (np.zeros((2, 2), complex), "Complex"),
-        ([[1, 2], [3]], "differ in length"),
+        ([[1, 2], [3]], "same number of values"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "called 'a'"),
     ],
 )

@@ -3,7 +3,7 @@ import pytest
 
 from hedgerow.rules import bits
 from hedgerow.rules import scan as scanning
-from hedgerow.rules.labels import label_rows
+from hedgerow.rules.masks import mask_rows
 from hedgerow.rules.patterns import make_tests, pack_tests
 from hedgerow.rules.scan import Questions, merge, scan
 from hedgerow.rules.thresholds import grid
@@ -49,7 +49,7 @@ def test_planes_add_up_to_the_weights(kind):
         "whole": random.integers(1, 1000, 300).astype(float),
         "any": random.exponential(size=300),
     }[kind]
-    labels = label_rows(np.arange(300) % 2, 2, weights, None, 300)
+    labels = mask_rows(np.arange(300) % 2, 2, weights, None, 300)
     found = labels.plane_weights @ bits.unpack(labels.planes)[:, :300]
     assert abs(found - weights).max() <= (weights.mean() / 16 if kind == "any" else 0)
 

@@ -6,7 +6,7 @@ from scipy.stats import entropy
 from hedgerow.frames import as_dataset
 from hedgerow.rules.bits import unpack
 from hedgerow.rules.candidates import Candidates
-from hedgerow.rules.labels import label_rows
+from hedgerow.rules.masks import mask_rows
 from hedgerow.rules.search.moves import Move
 from hedgerow.rules.search.shortlist import Shortlist
 from hedgerow.rules.search.space import LINES_SHARE
@@ -20,7 +20,7 @@ class Problem:
         self.X = random.random((ROWS, COLUMNS)) < 0.5
         self.y = np.where(self.X[:, 0], 1, random.integers(0, CLASSES, ROWS))
         self.weights = random.integers(1, 9, ROWS).astype(float)
-        labels = label_rows(self.y, CLASSES, self.weights, None, ROWS)
+        labels = mask_rows(self.y, CLASSES, self.weights, None, ROWS)
         self.shortlist = Shortlist(Candidates(as_dataset(self.X), labels), labels, "list")
         self.shortlist.fetch(np.arange(COLUMNS))
         literals = (2 * random.permutation(COLUMNS) + random.integers(0, 2, COLUMNS)).tolist()

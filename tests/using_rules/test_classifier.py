@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -140,8 +140,43 @@ def test_a_store_may_have_samples_with_no_label(tmp_path):
     assert (model.predict(turned) == y).all()
 
 
-def test_clones_share_the_client():
+@pytest.fixture
+def kmers(tmp_path):
+    present = np.random.default_rng(0).random((3, 120)) < 0.5
+    samples = [f"s{i}" for i in range(120)]
+    store = hedgerow.pack([(["AAAAC", "AAACC", "AACCC"], present)], tmp_path / "kmers.store", samples=samples)
+    return store, pd.Series(present[1].astype(int), samples)
+
+
+@pytest.mark.parametrize("container", [pd.Series, dict])
+def test_a_stores_labels_go_by_name(kmers, container):
+    store, y = kmers
+    some = container(y.sample(100, random_state=0))
+    model = RuleClassifier().fit(store, some)
+    assert (model.model_.rows, model.score(store, some)) == (100, 1)
+    assert (model.predict(store) == y).all()
+    assert RuleClassifier().fit(store, y, container(y[::-1] * 0 + (y.index != "s0")[::-1])).model_.rows == 119
+    with pytest.raises(ValueError, match="the store's samples are 's0'"):
+        model.fit(store, container(y.rename(str.upper)))
+
+
+def test_a_store_can_be_cross_validated(kmers):
+    store, y = kmers
+    for labels in y, y.reset_index(drop=True), y.tolist():
+        assert cross_val_score(RuleClassifier(), store, labels).tolist() == [1] * 5
+    with pytest.raises(ValueError, match="reindex"):
+        cross_val_score(RuleClassifier(), store, y[::-1], error_score="raise")
+
+
+def test_a_store_may_name_the_other_strand(kmers, tmp_path):
+    store, y = kmers
+    turned = hedgerow.pack([(["GGTTT"], y.to_numpy(bool)[None])], tmp_path / "t.store", samples=store.samples)
+    assert (RuleClassifier().fit(store, y).predict(turned) == y).all()
+
+
+def test_clones_share_the_client_and_pickles_leave_it_out():
     uncopyable = threading.Lock()
+    assert pickle.loads(pickle.dumps(RuleClassifier(client=uncopyable))).client is None
     assert clone(RuleClassifier(client=uncopyable)).client is uncopyable
 
 

@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from hedgerow.estimators.inputs import rule_columns
-from hedgerow.estimators.targets import encoded, without_unlabelled
+from hedgerow.estimators.targets import by_sample, encoded, without_unlabelled
 from hedgerow.files.atomic import PathLike
 from hedgerow.files.models import load_model, save_model
-from hedgerow.frames import as_dataset
+from hedgerow.files.store import Store
+from hedgerow.frames import as_dataset, with_dates
 from hedgerow.rules.dataset import Packed
 from hedgerow.rules.fitting import FitOptions, fit_model
 from hedgerow.rules.model import RuleModel
@@ -30,8 +31,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     P[Binomial(rows, p) <= training errors] = (1 - confidence) exp(-cost), where the cost is the length of
     the rule's description. ``certificate_`` has the bound and all its assumptions.
 
-    ``X`` is a pandas or Polars frame, an array, a sparse matrix or a store. Numbers, categories, Booleans,
-    dates and missing values need no preparation.
+    ``X`` is a pandas or Polars frame, a dict of columns, an array, a sparse matrix or a store. Numbers,
+    categories, Booleans, dates (also as ISO text) and missing values need no preparation.
 
     Parameters
     ----------
@@ -48,7 +49,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     max_uncovered : int, optional
         The same, as a number of rows.
     class_weight : "balanced" or dict, optional
-        How many rows a row of each class counts as in the search.
+        How many rows a row of each class counts as in the search. "balanced" makes the classes
+        matter equally, without counting as more rows.
     keep_identifiers : bool
         Whether the rule may use columns that look like row numbers or identifiers.
     confidence : float
@@ -110,14 +112,18 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.client = client
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
-        """Learn and certify a rule. For a store, ``y`` follows ``store.samples``, and None skips one.
+        """Learn and certify a rule.
+
+        For a store, ``y`` follows ``store.samples``, and None skips one. A dict, or a pandas Series that is
+        indexed by the samples' names, is matched by name.
 
         A weight counts as so many repeats of its row in the search, and 0 drops the row. Where the other
         weights average under 1, they are first scaled up to average 1.
         """
         learner = RuleOptions(**{option.name: getattr(self, option.name) for option in fields(RuleOptions)})
         options = FitOptions(learner, self.positive, self.class_weight, self.confidence, self.screened)
-        data = as_dataset(X)
+        data = with_dates(as_dataset(X))
+        y, sample_weight = by_sample(data, y, sample_weight)
         classes, labels = encoded(y, data.n_rows)
         sample_weight = without_unlabelled(labels, sample_weight, may_lack_labels=isinstance(data, Packed))
         scanner = None
@@ -145,6 +151,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """Rows by ``classes_``: the smoothed share of each class among the training rows of a row's line."""
         lines = self._lines(X)
         return self.rule_.probabilities.take(lines, axis=0)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are predicted rightly. A store's labels are matched as in ``fit``."""
+        if isinstance(X, Store | Packed):
+            y, sample_weight = by_sample(as_dataset(X), y, sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, for ``hedgerow.load`` and the commands predict, verify and export."""
@@ -195,6 +207,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         from hedgerow.report.pages import model_fragment
 
         return {"text/plain": str(self), "text/html": model_fragment(self.model_)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the client, which is a live connection."""
+        return super().__getstate__() | {"client": None}
 
     def __sklearn_clone__(self) -> Self:
         """Clones share the client, which cannot be copied."""

@@ -8,7 +8,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hedgerow.compiled import frozen, in_threads, kernel
-from hedgerow.rules.dataset import Words
+
+Words = NDArray[np.uint64]
 
 _TILE_ROWS = 1 << 12
 _TILE_CELLS = 1 << 22

@@ -7,7 +7,7 @@ import numpy as np
 
 from hedgerow.rules.bits import pack_columns
 from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Packed, Rows, Words
-from hedgerow.rules.labels import Labels
+from hedgerow.rules.masks import RowMasks
 from hedgerow.rules.patterns import Tests, as_floats, make_tests, table_patterns
 from hedgerow.rules.rule import Condition, Test
 from hedgerow.rules.scan import Questions, Scanner, scan
@@ -33,7 +33,7 @@ class Candidates:
     def __init__(
         self,
         data: Dataset,
-        labels: Labels,
+        labels: RowMasks,
         left_out: Sequence[int] = (),
         fenced: Sequence[int] = (),
         exhaustive: bool = False,
@@ -96,6 +96,6 @@ def _worded(column: Column, low: float, high: float, negated: bool) -> tuple[Tes
         kind = Test.FALSE if np.isnan(low) else Test.TRUE
     else:
         kind, cut = (Test.AT_MOST, high) if np.isnan(low) else (Test.ABOVE, low)
-        rows = np.flatnonzero(as_floats(column) == cut)  # Several large integers may round to one float.
+        rows = np.flatnonzero(as_floats(column) == cut)  # Moments a few nanoseconds apart round to one float.
         values = (column.value(rows[cells[rows].argmax()]),)
     return _OPPOSITE[kind] if negated else kind, values

@@ -11,7 +11,7 @@ import numpy as np
 from hedgerow.messages import InputError
 from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Words
-from hedgerow.rules.labels import Labels
+from hedgerow.rules.masks import RowMasks
 from hedgerow.rules.options import RuleOptions
 from hedgerow.rules.scan import Questions
 
@@ -26,7 +26,7 @@ class Cover(NamedTuple):
     stuck: bool
 
 
-def eliminate(candidates: Candidates, labels: Labels, positive: int, options: RuleOptions) -> Cover:
+def eliminate(candidates: Candidates, labels: RowMasks, positive: int, options: RuleOptions) -> Cover:
     """Keep every safe literal."""
     safe, left = _sides(labels, positive, options)
     most = MOST_LITERALS if options.max_conditions is None else min(MOST_LITERALS, options.max_conditions)
@@ -42,7 +42,7 @@ def eliminate(candidates: Candidates, labels: Labels, positive: int, options: Ru
     return Cover(literals, _weigh(labels, left), bool(left.any()))
 
 
-def cover_greedily(candidates: Candidates, labels: Labels, positive: int, options: RuleOptions) -> Cover:
+def cover_greedily(candidates: Candidates, labels: RowMasks, positive: int, options: RuleOptions) -> Cover:
     """Pick the safe literal that covers the most of what is left, until little enough is."""
     safe, left = _sides(labels, positive, options)
     allowed = options.epsilon * labels.rows / 2 if options.max_uncovered is None else options.max_uncovered
@@ -57,7 +57,7 @@ def cover_greedily(candidates: Candidates, labels: Labels, positive: int, option
     return Cover(literals, _weigh(labels, left), False)
 
 
-def _sides(labels: Labels, positive: int, options: RuleOptions) -> tuple[Words, Words]:
+def _sides(labels: RowMasks, positive: int, options: RuleOptions) -> tuple[Words, Words]:
     """The rows that must stay right, and those to cover."""
     positives = labels.members[positive]
     negatives = np.bitwise_or.reduce(labels.members) & ~positives
@@ -65,7 +65,7 @@ def _sides(labels: Labels, positive: int, options: RuleOptions) -> tuple[Words, 
 
 
 def _question(
-    labels: Labels, safe: Words, left: Words, options: RuleOptions, least_cover: float, keep: int
+    labels: RowMasks, safe: Words, left: Words, options: RuleOptions, least_cover: float, keep: int
 ) -> Questions:
     """Rank by the weight covered. One safe row, in a plane of its own, outweighs all that is left."""
     to_cover = _weigh(labels, left)
@@ -86,5 +86,5 @@ def _still_uncovered(candidates: Candidates, literal: int, left: Words, options:
     return left & (~pattern if literal & 1 == (options.form == "and") else pattern)
 
 
-def _weigh(labels: Labels, rows: Words) -> float:
+def _weigh(labels: RowMasks, rows: Words) -> float:
     return float(np.bitwise_count(labels.planes & rows).sum(axis=1) @ labels.plane_weights)

@@ -10,10 +10,21 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-Words = NDArray[np.uint64]
+from hedgerow.messages import InputError
+from hedgerow.rules import bits
+
+Words = bits.Words
 Rows = NDArray[np.intp]
 
 _COLUMNS_KEPT = 32
+_EXACT_IN_A_FLOAT = 2**53
+
+
+def fits_floats(cells: NDArray[Any]) -> bool:
+    """False for integers so large that floats would merge some of them."""
+    if cells.dtype.kind not in "iu" or cells.itemsize < 8:
+        return True
+    return max(-int(cells.min(initial=0)), int(cells.max(initial=0))) <= _EXACT_IN_A_FLOAT
 
 
 class Kind(StrEnum):
@@ -30,17 +41,20 @@ class Column:
     """One typed column.
 
     ``cells`` holds integers or floats, ``datetime64`` values, Booleans, or positions in ``categories``.
-    A cell means nothing where ``missing`` is set.
+    A cell means nothing where ``missing`` is set. Numbers that stand for durations have a ``unit``.
     """
 
     kind: Kind
     cells: NDArray[Any]
     missing: NDArray[np.bool_]
     categories: Sequence[Any] = ()
+    unit: str = ""
 
     @classmethod
     def of(cls, cells: NDArray[Any]) -> "Column":
-        """A column of Booleans, numbers or dates, in which NaN and NaT are missing."""
+        """A column of Booleans, numbers, durations or dates, in which NaN and NaT are missing."""
+        if cells.dtype.kind == "m":
+            return replace(cls.of(cells / np.timedelta64(1, "s")), unit="seconds")
         kind = {"b": Kind.BOOLEAN, "M": Kind.DATE}.get(cells.dtype.kind, Kind.NUMBER)
         if cells.dtype.kind == "f":  # NumPy would round a threshold to a narrower float before comparing.
             cells = cells.astype(np.float64, copy=False)
@@ -100,6 +114,11 @@ class Dense(Dataset):
         self.matrix = matrix
         self._read: dict[int, Column] = {}
 
+    @cached_property
+    def fits_floats(self) -> bool:
+        """Whether floats tell all the cells apart."""
+        return fits_floats(self.matrix)
+
     def column(self, column: int) -> Column:
         found = self._read.get(column) or Column.of(np.ascontiguousarray(self.matrix[:, column]))
         if len(self._read) < _COLUMNS_KEPT:  # Reading down a tall matrix is slow.
@@ -116,6 +135,11 @@ class Sparse(Dataset):
     def __init__(self, matrix: Any, names: Sequence[str] | None = None) -> None:
         super().__init__(matrix.shape[0], matrix.shape[1], names)
         self.matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
+
+    @cached_property
+    def fits_floats(self) -> bool:
+        """Whether floats tell all the cells apart."""
+        return fits_floats(self.matrix.data)
 
     def column(self, column: int) -> Column:
         return Column.of(self.matrix[:, [column]].toarray().ravel())
@@ -155,8 +179,18 @@ class Packed(Dataset):
         return self.source.name(column)
 
     def column(self, column: int) -> Column:
-        bits = np.unpackbits(self.source.rows(column, column + 1).view(np.uint8), bitorder="little")
-        return Column.of(bits.view(np.bool_)[self.places])
+        return Column.of(bits.unpack(self.source.rows(column, column + 1))[0, self.places])
 
     def take(self, rows: Rows) -> "Packed":
         return Packed(self.source, self.places[rows])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows by columns. With this and indexing, scikit-learn can split the rows into folds."""
+        return self.n_rows, self.n_columns
+
+    def __getitem__(self, rows: Any) -> "Packed":
+        places = self.places[rows]
+        if places.ndim != 1 or len(np.unique(places)) < len(places):
+            raise InputError("Choose a store's samples by a slice, a mask or a list of distinct positions.")
+        return Packed(self.source, places)

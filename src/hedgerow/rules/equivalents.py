@@ -7,15 +7,14 @@ from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, frozen, in_threads, kernel
-from hedgerow.messages import progress
+from hedgerow.compiled import frozen, kernel
+from hedgerow.rules.batches import in_batches
 from hedgerow.rules.bits import pack
 from hedgerow.rules.dataset import Dataset, Packed, Words
 
 Result = TypeVar("Result")
 
 _TASK_WORDS = 1 << 21
-_TASKS_PER_CORE = 8
 _TILE = 256
 _SAME, _OPPOSITE = 1, 2
 
@@ -78,13 +77,7 @@ def _matches(words: Words, first: int, patterns: Words, mask: Words) -> NDArray[
         which, features = np.divmod(np.flatnonzero(kinds != 0), len(block))
         return np.stack([which, kinds[which, features], first + start + features])
 
-    starts, batch = range(0, len(words), step), _TASKS_PER_CORE * cores()
-    found = []
-    for done in range(0, len(starts), batch):
-        if done:
-            progress("Finding equivalent features", done, len(starts))
-        found += in_threads(match, starts[done : done + batch])
-    return np.concatenate(found, axis=1)
+    return np.hstack(in_batches("Finding equivalent features", match, range(0, len(words), step)))
 
 
 @kernel

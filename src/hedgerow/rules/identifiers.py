@@ -9,7 +9,9 @@ from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Packed, Sparse
 
 _LEAST_ROWS = 20
 _MOST_ROWS_OF_A_NAME = 2
+_MOST_ROWS_OF_AN_ID = 10  # On average, under a name that says it is one.
 _EXPECTED_REPEATS = 12
+_NEARLY_ALL = 0.9
 _NAMED_ID = re.compile(r"(?i:^|[^a-z])(?i:id)$|[a-z](Id|ID)$")
 
 
@@ -25,29 +27,46 @@ def _suspects(data: Dataset) -> Iterable[int]:
     if isinstance(data, Packed):
         return []
     if isinstance(data, Sparse):
-        return np.flatnonzero((data.matrix != 0).sum(axis=0) >= data.n_rows - 1).tolist()
+        return np.flatnonzero((data.matrix != 0).sum(axis=0) >= _NEARLY_ALL * data.n_rows).tolist()
     if isinstance(data, Dense):
         head = data.matrix[:_LEAST_ROWS]
-        large = np.flatnonzero(head.max(axis=0) >= _LEAST_ROWS // 2)
-        return large[(head[:, large] == np.floor(head[:, large])).all(axis=0)].tolist()
+        large = np.flatnonzero(np.fmax.reduce(head) >= _LEAST_ROWS // 2)
+        whole = large[~(head[:, large] > np.floor(head[:, large])).any(axis=0)]
+        return sorted(
+            {*whole.tolist(), *(j for j, name in enumerate(data.names or ()) if _is_named_id(name))}
+        )
     return range(data.n_columns)
 
 
+def _is_named_id(name: str) -> bool:
+    return name[-2:].lower() == "id" and bool(_NAMED_ID.search(name))
+
+
 def _is_identifier(column: Column, name: str) -> bool:
-    cells, rows = column.cells, len(column.cells)
+    named = _is_named_id(name)
     if column.kind == Kind.CATEGORY:
-        sizes = np.bincount(cells[~column.missing])
-        return bool(np.count_nonzero(sizes) >= _LEAST_ROWS and sizes.max() <= _MOST_ROWS_OF_A_NAME)
-    head = cells[:_LEAST_ROWS]
-    if column.kind != Kind.NUMBER or 2 * len(set(head.tolist())) < _LEAST_ROWS:
+        sizes = np.bincount(column.cells[~column.missing])
+        sizes = sizes[sizes > 0]
+        return len(sizes) >= _LEAST_ROWS and bool(
+            sizes.max() <= _MOST_ROWS_OF_A_NAME or (named and sizes.mean() <= _MOST_ROWS_OF_AN_ID)
+        )
+    if column.kind != Kind.NUMBER:
         return False
-    if column.missing.any() or not np.isfinite(cells).all() or (cells != np.floor(cells)).any():
+    if not named and 2 * len(set(column.cells[:_LEAST_ROWS].tolist())) < _LEAST_ROWS:
         return False
-    if (cells[1:] > cells[:-1]).all() or (cells[1:] < cells[:-1]).all():
-        return True
+    cells = column.cells[~column.missing]
+    if len(cells) < _LEAST_ROWS or not np.isfinite(cells).all() or (cells != np.floor(cells)).any():
+        return False
     ordered = np.sort(cells)
-    repeats = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
-    if _NAMED_ID.search(name):
-        return repeats <= rows // 10
-    # Shuffled row numbers: measurements that lay so close together would repeat.
-    return not repeats and rows**2 > 2 * _EXPECTED_REPEATS * (float(ordered[-1]) - float(ordered[0]))
+    rows, repeats = len(cells), int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+    in_order = np.array_equal(cells, ordered) or np.array_equal(cells, ordered[::-1])
+    if named:
+        distinct = rows - repeats
+        return distinct >= _NEARLY_ALL * _LEAST_ROWS and (in_order or rows <= _MOST_ROWS_OF_AN_ID * distinct)
+    if rows - repeats < _NEARLY_ALL * len(column.cells):
+        return False
+    steps = np.diff(cells)
+    counts_on = np.mean(steps == np.sort(steps)[len(steps) // 2]) >= _NEARLY_ALL
+    # Shuffled row numbers: measurements that lay so close together would repeat far more often.
+    crowded = rows**2 > 2 * _EXPECTED_REPEATS * (1 + repeats) * (ordered[-1].item() - ordered[0].item())
+    return bool(counts_on or crowded or (in_order and rows - repeats == len(column.cells)))

@@ -6,16 +6,17 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.messages import listed
 from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.classical import cover_greedily, eliminate
 from hedgerow.rules.dataset import Dataset, Packed
 from hedgerow.rules.identifiers import find_identifiers
-from hedgerow.rules.labels import Labels, label_rows
+from hedgerow.rules.masks import RowMasks, mask_rows
 from hedgerow.rules.options import RuleOptions
+from hedgerow.rules.remarks import column_notes, limit_note
 from hedgerow.rules.rule import Condition, Form, Line, Rule
 from hedgerow.rules.scan import Floats, Scanner
-from hedgerow.rules.search.rounds import search
+from hedgerow.rules.search.rounds import search, usual_most
+from hedgerow.rules.weighting import at_least_one
 
 _FEW_CLASSES = 4
 _MOST_POSITIVES = 16
@@ -53,9 +54,10 @@ def learn(
         The class that an ``and`` or ``or`` rule tells from the rest. Unset, it is the one that fits best.
     """
     left_out = [] if options.keep_identifiers else find_identifiers(data)
-    notes = [_identifier_note(data, left_out)] if left_out else []
+    if weights is not None and options.method != "search":  # These count rows, and weigh no evidence.
+        weights = at_least_one(weights)
     if isinstance(data, Packed):
-        labels = label_rows(classes, n_classes, weights, data.places, data.source.shape[0])
+        labels = mask_rows(classes, n_classes, weights, data.places, data.source.shape[0])
     else:
         if n_classes > _FEW_CLASSES:  # Side by side, a class's rows are counted in a few words.
             order = np.argsort(classes, kind="stable")
@@ -64,27 +66,31 @@ def learn(
                 classes[order],
                 None if weights is None else weights[order],
             )
-        labels = label_rows(classes, n_classes, weights, None, data.n_rows)
+        labels = mask_rows(classes, n_classes, weights, None, data.n_rows)
     commonest = [
         label for label in np.argsort(-labels.totals, kind="stable").tolist() if labels.totals[label]
     ]
     if len(commonest) < 2:
         constant = Rule(cast(Form, options.form), (), commonest[0])
-        return Learned(constant, notes, [constant])
+        return Learned(constant, [*column_notes(data, left_out, constant)], [constant])
     positives = [positive] if positive is not None else sorted(commonest[:_MOST_POSITIVES], reverse=True)
     if options.method == "search":
         rare = [label for label in commonest if labels.totals[label] < _RARE_SHARE * labels.rows]
         candidates = Candidates(data, labels, left_out, rare[-_MOST_FENCED:], scanner=scanner)
         rule, by_size = search(candidates, labels, options, positives)
+        notes = [*column_notes(data, left_out, rule)]
+        # One short of the limit, there is no room for a line of two conditions.
+        if options.max_conditions is None and rule.size >= usual_most(labels) - 1:
+            notes.append(limit_note(usual_most(labels), weights))
         return Learned(rule, notes, by_size)
     fenced = [label for label in commonest if label in positives or len(commonest) == 2]
     candidates = Candidates(data, labels, left_out, fenced, exhaustive=True, scanner=scanner)
     learned = _learn_classically(candidates, labels, options, positives)
-    return learned._replace(notes=notes + learned.notes)
+    return learned._replace(notes=[*column_notes(data, left_out, learned.rule), *learned.notes])
 
 
 def _learn_classically(
-    candidates: Candidates, labels: Labels, options: RuleOptions, positives: Sequence[int]
+    candidates: Candidates, labels: RowMasks, options: RuleOptions, positives: Sequence[int]
 ) -> Learned:
     learner = eliminate if options.method == "elimination" else cover_greedily
     covers = {positive: learner(candidates, labels, positive, options) for positive in positives}
@@ -108,11 +114,4 @@ def _learn_classically(
     sizes = range(min(len(conditions), _MOST_SIZES) if options.method == "greedy-cover" else 0)
     return Learned(
         rule_of(conditions), notes, [*(rule_of(conditions[:size]) for size in sizes), rule_of(conditions)]
-    )
-
-
-def _identifier_note(data: Dataset, columns: list[int]) -> str:
-    return (
-        f"Left out as a row number or identifier: {listed(map(data.name, columns))}. "
-        "To let the rule use such columns, set keep_identifiers (--keep-identifiers)."
     )

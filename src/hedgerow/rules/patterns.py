@@ -1,17 +1,17 @@
 """Turn columns into patterns: for each test worth trying, the packed rows that pass it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, frozen, in_threads, kernel, leaf
-from hedgerow.messages import progress
+from hedgerow.compiled import frozen, kernel, leaf
+from hedgerow.rules.batches import in_batches
 from hedgerow.rules.bits import pack, width_of
-from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Rows, Sparse, Words
-from hedgerow.rules.labels import Labels
+from hedgerow.rules.dataset import Column, Dataset, Dense, Kind, Rows, Sparse, Words, fits_floats
+from hedgerow.rules.masks import RowMasks
 from hedgerow.rules.scan import Floats
 from hedgerow.rules.thresholds import MANY_ROWS, even_sample, fences, grid
 
@@ -24,6 +24,7 @@ TEST = np.dtype(
 )
 Tests = NDArray[np.void]
 
+_STEP = "Preparing conditions"
 _BLOCK_CELLS = 1 << 18
 _TILE_ROWS = 1 << 11
 _MOST_CATEGORIES = 128
@@ -32,8 +33,9 @@ _MOST_SPARSE_CELLS = 1 << 24
 
 
 def as_floats(column: Column) -> Floats:
-    """The cells as floats in the same order, with NaN for the missing."""
-    values = column.cells.astype(np.float64, copy=False)
+    """The cells as floats in the same order, with NaN for the missing. Huge integers give their ranks."""
+    cells = column.cells if fits_floats(column.cells) else np.unique(column.cells, return_inverse=True)[1]
+    values = cells.astype(np.float64, copy=False)
     return np.where(column.missing, np.nan, values) if column.missing.any() else values
 
 
@@ -54,7 +56,7 @@ def pack_tests(values: Floats, which: Rows, tests: Tests) -> Words:
 
 
 def table_patterns(
-    data: Dataset, columns: Rows, labels: Labels, fenced: Sequence[int], exhaustive: bool
+    data: Dataset, columns: Rows, labels: RowMasks, fenced: Sequence[int], exhaustive: bool
 ) -> tuple[Tests, Words]:
     """The tests of the given columns, and their patterns.
 
@@ -79,15 +81,15 @@ def table_patterns(
 
 
 def _choose_tests(
-    data: Dataset, columns: Rows, labels: Labels, fenced: Sequence[int], exhaustive: bool
+    data: Dataset, columns: Rows, labels: RowMasks, fenced: Sequence[int], exhaustive: bool
 ) -> Tests:
     """For each column in order, its ``>`` or ``==`` tests."""
-    sampled = labels.rows >= MANY_ROWS and 4 * data.n_rows >= MANY_ROWS and not exhaustive
+    sampled = labels.size >= MANY_ROWS and 4 * data.n_rows >= MANY_ROWS and not exhaustive
     rows = even_sample(data.n_rows, labels.weights) if sampled else slice(None)
     enclosed = [labels.classes == label for label in fenced]
 
     def threshold_tests(block: Rows) -> Tests:
-        parts = [grid(_values(data, block, rows), None if sampled else labels.weights, labels.rows)]
+        parts = [grid(_values(data, block, rows), None if sampled else labels.weights, labels.size)]
         if enclosed:
             values = _values(data, block, slice(None))
             parts += [fences(values, members) for members in enclosed]
@@ -102,7 +104,9 @@ def _choose_tests(
         else [j for j in columns if data.column(j).kind == Kind.CATEGORY]
     )
     height = MANY_ROWS if sampled and not enclosed and not isinstance(data, Sparse) else data.n_rows
-    found = _in_batches(threshold_tests, _blocks(np.setdiff1d(columns, np.array(named, np.intp)), height))
+    found = in_batches(
+        _STEP, threshold_tests, _blocks(np.setdiff1d(columns, np.array(named, np.intp)), height)
+    )
     found += [_category_tests(j, data.column(j), labels, exhaustive) for j in named]
     tests = np.concatenate([np.zeros(0, TEST), *found])
     return tests[np.argsort(tests["column"], kind="stable")] if named else tests
@@ -111,7 +115,7 @@ def _choose_tests(
 def _pack_table(data: Dataset, columns: Rows, tests: Tests) -> tuple[Words, Words]:
     """The tests' patterns, and each column's rows that have a value. It goes a cached tile at a time."""
     words, present = (np.empty((len(part), width_of(data.n_rows)), np.uint64) for part in (tests, columns))
-    by_rows = isinstance(data, Dense) and not data.matrix.flags.f_contiguous
+    by_rows = isinstance(data, Dense) and data.fits_floats and not data.matrix.flags.f_contiguous
     height = min(data.n_rows, _TILE_ROWS) if by_rows else data.n_rows
     owners = np.searchsorted(columns, tests["column"])
 
@@ -124,7 +128,7 @@ def _pack_table(data: Dataset, columns: Rows, tests: Tests) -> tuple[Words, Word
         present[block, span] = pack(values == values)
 
     blocks = _blocks(np.arange(len(columns)), height)
-    _in_batches(pack_tile, [(block, top) for block in blocks for top in range(0, data.n_rows, height)])
+    in_batches(_STEP, pack_tile, [(block, top) for block in blocks for top in range(0, data.n_rows, height)])
     return words, present
 
 
@@ -133,18 +137,9 @@ def _blocks(columns: Rows, height: int) -> list[Rows]:
     return [columns[start : start + step] for start in range(0, len(columns), step)]
 
 
-def _in_batches(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
-    results, batch = [], 32 * cores()
-    for done in range(0, len(items), batch):
-        if done:
-            progress("Preparing conditions", done, len(items))
-        results += in_threads(work, items[done : done + batch])
-    return results
-
-
 def _values(data: Dataset, block: Rows, rows: Rows | slice) -> Floats:
     """A row of floats for each column of the block."""
-    if not isinstance(data, Dense | Sparse):
+    if not (isinstance(data, Dense | Sparse) and data.fits_floats):
         return np.array([as_floats(data.column(j))[rows] for j in block])
     chosen = slice(block[0], block[-1] + 1) if block[-1] - block[0] == len(block) - 1 else block
     if isinstance(data, Sparse):
@@ -154,7 +149,7 @@ def _values(data: Dataset, block: Rows, rows: Rows | slice) -> Floats:
     return np.ascontiguousarray(cells.T, np.float64)
 
 
-def _category_tests(column: int, cells: Column, labels: Labels, exhaustive: bool) -> Tests:
+def _category_tests(column: int, cells: Column, labels: RowMasks, exhaustive: bool) -> Tests:
     rows = np.flatnonzero(~cells.missing)
     present = cells.cells[rows]
     seen = np.flatnonzero(np.bincount(present))
@@ -166,7 +161,7 @@ def _category_tests(column: int, cells: Column, labels: Labels, exhaustive: bool
     return make_tests(column, kept - 1, kept, len(seen))
 
 
-def _telling_columns(data: Sparse, columns: Rows, labels: Labels) -> Rows:
+def _telling_columns(data: Sparse, columns: Rows, labels: RowMasks) -> Rows:
     """The fuller columns of a large sparse matrix, and those whose stored cells best go with a class."""
     most = max(_LEAST_SPARSE_COLUMNS, _MOST_SPARSE_CELLS // data.n_rows)
     if len(columns) <= most:
@@ -177,7 +172,7 @@ def _telling_columns(data: Sparse, columns: Rows, labels: Labels) -> Rows:
     return np.union1d(columns[sizes[columns] > data.n_rows // 8], columns[_most_telling(telling, most)])
 
 
-def _association(groups: Rows, rows: Rows, n_groups: int, labels: Labels) -> Floats:
+def _association(groups: Rows, rows: Rows, n_groups: int, labels: RowMasks) -> Floats:
     """How many nats it saves to know each group's own class shares. ``rows[i]`` is in ``groups[i]``."""
     weights = None if labels.weights is None else labels.weights[rows]
     n_classes = len(labels.totals)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.compiled import cores, frozen, in_threads, kernel, leaf
-from hedgerow.messages import progress
+from hedgerow.compiled import cores, frozen, kernel, leaf
+from hedgerow.rules.batches import in_batches
 from hedgerow.rules.bits import popcount
 from hedgerow.rules.dataset import Words
 
@@ -18,7 +18,6 @@ Floats = NDArray[np.float64]
 
 _TILE_WORDS = 1 << 11
 _TASK_WORDS = 1 << 24
-_TASKS_PER_CORE = 8
 
 
 class Questions(NamedTuple):
@@ -89,13 +88,7 @@ def scan(
         )
         return top
 
-    starts, batch = range(0, max(1, len(words)), step), _TASKS_PER_CORE * cores()
-    tops = []
-    for done in range(0, len(starts), batch):
-        if done:
-            progress("Scanning", starts[done], len(words))
-        tops += in_threads(answer, starts[done : done + batch])
-    return merge(tops)
+    return merge(in_batches("Scanning", answer, range(0, max(1, len(words)), step)))
 
 
 def merge(tops: Sequence[Top]) -> Top:

@@ -33,12 +33,17 @@ def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
 def row_weights(
     labels: Target, sample_weight: np.ndarray | None, class_weight: ClassWeight
 ) -> np.ndarray | None:
-    """How many rows each row counts as, or None where that is 1. Those above 0 average at least 1."""
+    """How many rows each row counts as, or None where that is 1."""
     if sample_weight is None and class_weight is None:
         return None
-    weights = np.ones(len(labels.codes)) if sample_weight is None else _at_least_one(sample_weight)
+    weights = np.ones(len(labels.codes)) if sample_weight is None else at_least_one(sample_weight)
     if class_weight is not None:
-        weights = _at_least_one(weights * _class_factors(labels, weights, class_weight)[labels.codes])
+        factors = _class_factors(labels, weights, class_weight)[labels.codes]
+        if class_weight == "balanced":  # A cost is no evidence: they sum to Kish's effective sample size.
+            shares = weights / weights.max()
+            weights = weights * factors * ((shares @ factors) / (shares @ factors**2))
+        else:
+            weights = at_least_one(weights * factors)
     return None if (weights == 1).all() else weights
 
 
@@ -66,5 +71,6 @@ def _class_factors(labels: Target, weights: np.ndarray, class_weight: ClassWeigh
     return factors
 
 
-def _at_least_one(weights: np.ndarray) -> np.ndarray:
+def at_least_one(weights: np.ndarray) -> np.ndarray:
+    """The weights, scaled up if those above 0 average under 1."""
     return weights / min(1.0, weights[weights > 0].mean())

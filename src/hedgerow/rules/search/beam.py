@@ -46,7 +46,7 @@ class Beam:
         self._groups = [0] if self._form == LIST else positives
         # Under a tight limit on size every literal counts, and there are few shelves to work through.
         self._width = _WIDTH * 2 if most <= _TIGHT_LIMIT else _WIDTH
-        if shortlist.labels.rows >= _ROWS_FOR_NARROW:
+        if shortlist.labels.size >= _ROWS_FOR_NARROW:
             self._width //= 2
         self._shelves: dict[tuple[int, int], list[Entry]] = defaultdict(list)
         # A gain smaller than this is not worth searching on from.

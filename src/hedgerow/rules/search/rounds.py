@@ -6,7 +6,7 @@ import numpy as np
 
 from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Rows
-from hedgerow.rules.labels import Labels
+from hedgerow.rules.masks import RowMasks
 from hedgerow.rules.options import RuleOptions
 from hedgerow.rules.rule import Rule
 from hedgerow.rules.scan import Questions
@@ -19,6 +19,7 @@ from hedgerow.rules.search.space import LIST, OR
 _USUAL_MOST = 32
 _MOST_ROUNDS = 48
 _FIRST_STAGE = 4
+_LONGEST_PATCH = 4
 _KEPT_BY_A_RANKING = 32
 _KEPT_BY_A_ROUND = 192
 # Work is counted in words scanned. Each pattern costs some more, whatever its length.
@@ -28,16 +29,20 @@ _CHEAP_SCAN = 1 << 20
 _PAIR_WORDS = 1 << 27
 
 
+def usual_most(labels: RowMasks) -> int:
+    """The most conditions of a rule, unless the user says otherwise."""
+    return min(2 * _USUAL_MOST, max(_USUAL_MOST, 2 * len(labels.totals)))
+
+
 def search(
-    candidates: Candidates, labels: Labels, options: RuleOptions, positives: Sequence[int]
+    candidates: Candidates, labels: RowMasks, options: RuleOptions, positives: Sequence[int]
 ) -> tuple[Rule, list[Rule]]:
     """The rule with the best score, and the best found of each size up to a little beyond it."""
-    most = options.max_conditions
-    if most is None:
-        most = min(2 * _USUAL_MOST, max(_USUAL_MOST, 2 * len(labels.totals)))
+    most = usual_most(labels) if options.max_conditions is None else options.max_conditions
     shortlist = Shortlist(candidates, labels, options.form)
     beam, sharpener = Beam(shortlist, positives, most), Sharpener(shortlist)
     _run_rounds(beam, sharpener)
+    _sharpen_shorter(beam, sharpener)
     winner = beam.winner
     rule = shortlist.rule(sharpener.sharpened(winner.draft))
     shown = [entry for entry in beam.by_size() if entry.size <= winner.size + 2]
@@ -48,7 +53,7 @@ def _run_rounds(beam: Beam, sharpener: Sharpener) -> None:
     shortlist = beam.shortlist
     patterns, labels = len(shortlist.candidates), shortlist.labels
     # Weights count as rows, so that repeating rows leads to the same choices.
-    words = _PATTERN_WORDS + min(labels.rows, 16 * len(labels.classes)) / 64
+    words = _PATTERN_WORDS + min(labels.size, 16 * len(labels.classes)) / 64
     whole = patterns * words <= _SMALL_SCAN or patterns <= 2 * _KEPT_BY_A_RANKING
     asked: set[bytes] = set()
     shortlist.fetch(np.arange(patterns) if whole else _scan_for(shortlist, beam.growths(beam.winner), asked))
@@ -75,6 +80,13 @@ def _run_rounds(beam: Beam, sharpener: Sharpener) -> None:
             shortlist.fetch(_scan_for(shortlist, moves, asked))
         if len(shortlist.tests) > known:
             beam.reopen(leaders)
+
+
+def _sharpen_shorter(beam: Beam, sharpener: Sharpener) -> None:
+    """The winner's last conditions may only be patching up a shorter rule's blunt thresholds."""
+    for entry in reversed(beam.by_size()):
+        if 0 < beam.winner.size - entry.size <= _LONGEST_PATCH:
+            beam.offer(sharpener.sharpened(entry.draft))
 
 
 def _scan_for(shortlist: Shortlist, moves: Iterable[Move], asked: set[bytes]) -> Rows:

@@ -14,7 +14,7 @@ _STEPS_IN_THE_MEAN = 16
 _MOST_REPEATS = 1e15
 
 
-class Labels(NamedTuple):
+class RowMasks(NamedTuple):
     """Each row's class and weight.
 
     Attributes
@@ -44,10 +44,15 @@ class Labels(NamedTuple):
         """The weight of all the rows."""
         return float(self.totals.sum())
 
+    @property
+    def size(self) -> float:
+        """The rows that set the effort: a repeat counts, and so does a row that weighs little."""
+        return max(self.rows, len(self.classes))
 
-def label_rows(
+
+def mask_rows(
     classes: NDArray[np.intp], n_classes: int, weights: Floats | None, places: Rows | None, bits: int
-) -> Labels:
+) -> RowMasks:
     """Pack the classes and weights into masks that are ``bits`` long."""
 
     def packed(flags: NDArray[np.bool_]) -> Words:
@@ -63,7 +68,7 @@ def label_rows(
     members = np.array([packed(classes == label) for label in range(n_classes)])
     masks, plane_weights = np.array([packed(flags) for flags, _ in planes]), np.array([w for _, w in planes])
     totals = plane_weights @ [np.bitwise_count(members & mask).sum(axis=1) for mask in masks]
-    return Labels(classes, weights, places, members, masks, plane_weights, totals)
+    return RowMasks(classes, weights, places, members, masks, plane_weights, totals)
 
 
 def _planes(weights: Floats) -> list[tuple[NDArray[np.bool_], float]]:

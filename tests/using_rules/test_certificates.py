@@ -104,7 +104,7 @@ def test_three_thresholds_are_paid_for():
 def test_three_conditions_among_a_million(form):
     columns = np.random.default_rng(0).random((1000, 3)) < 0.8
     X, y = planted(columns, columns.all(axis=1))
-    data = Dense(X)
+    data = Dense(np.tile(X, 4))  # The fingerprint reads a few other columns.
     data.n_columns = 10**6
     rule = Rule(form, (Line(tuple(Condition(j, f"x{j}", Test.TRUE) for j in range(3)), 1),), 0)
     certificate = model_of(data, Target((0, 1), y.astype(int)), rule).certificate

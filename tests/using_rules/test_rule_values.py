@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from hedgerow.messages import InputError
 from hedgerow.rules import cells, tidy
 from hedgerow.rules.dataset import Column, Columns, Kind
+from hedgerow.rules.rereading import read_as
 from hedgerow.rules.rule import Condition, Line, Rule, Test
 from hedgerow.rules.tally import Tally
 from hedgerow.rules.target import Target
@@ -99,15 +100,15 @@ def test_thresholds_are_exact_whatever_the_types(column, threshold, expected):
 
 
 def test_a_column_of_another_type_is_read_by_its_values():
-    numbers = cells.read_as("number", categories("1.5", "NA", None, " 7", "TRUE", 2), "x")
+    numbers = read_as("number", categories("1.5", "NA", None, " 7", "TRUE", 2), "x")
     assert [numbers.value(row) for row in range(6)] == [1.5, None, None, 7, 1, 2]
-    dates = cells.read_as("date", categories("2020-01-05", None, "2020-01-05 10:30"), "x")
+    dates = read_as("date", categories("2020-01-05", None, "2020-01-05 10:30"), "x")
     assert [dates.value(row) for row in range(3)] == [
         np.datetime64("2020-01-05"),
         None,
         np.datetime64("2020-01-05T10:30"),
     ]
-    assert cells.read_as("date", Column.of(np.full(2, np.nan)), "x").missing.all()
+    assert read_as("date", Column.of(np.full(2, np.nan)), "x").missing.all()
     assert cells.among(Column.of(np.array([1.0, 7.0, 3.0, np.nan])), ["1", "007", "many"]).tolist() == [
         1,
         1,
@@ -128,4 +129,4 @@ def test_a_column_of_another_type_is_read_by_its_values():
 )
 def test_a_cell_of_the_wrong_kind_is_named(kind, column):
     with pytest.raises(InputError, match=f"in column 'x', row 1, is not a {kind}"):
-        cells.read_as(kind, column, "x")
+        read_as(kind, column, "x")

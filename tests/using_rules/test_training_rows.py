@@ -39,7 +39,7 @@ def iris():
 
 @pytest.mark.parametrize("in_python", [False, True])
 @pytest.mark.parametrize(
-    "frame", [iris(), drawn(60, 0), drawn(900, 0), drawn(5000, 0).assign(y=np.arange(5000) % 1000 == 7)]
+    "frame", [iris(), drawn(60, 0), drawn(40_000, 0), drawn(5000, 0).assign(y=np.arange(5000) % 1000 == 7)]
 )
 def test_the_training_rows_are_known_in_any_order(command, fresh_rows, frame, in_python):
     if in_python:

@@ -16,7 +16,9 @@ from hedgerow.rules.target import Target
 from hedgerow.rules.words import LOWERED_MISSING
 
 _VARIED = 32  # With fewer kinds of row, other rows could well have as many of each.
+_MANY_ROWS = 50_000  # Among more, that is too unlikely to be worth reading other columns.
 _SAMPLE_ROWS = 4096
+_BLOCK_ROWS = 2**15  # Their hashes fit in the cache.
 _WITNESSES, _WITNESSES_TRIED, _WITNESS_CATEGORIES = 3, 8, 1000
 _MISSING = np.uint32(0xFFFFFFFF)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -69,8 +71,8 @@ class Fingerprint:
 def fingerprint(data: Dataset, labels: Target, used: Mapping[str, int], kept: Rows | None) -> Fingerprint:
     """That of the rows given to a learner, which ``kept`` some of them and ``used`` these columns."""
     keys = _row_keys({name: data.column(place) for name, place in used.items()}, labels)
-    packed = isinstance(data, Packed)
-    others = () if packed or _is_varied(keys) else islice(_other_columns(data, used), _WITNESSES)
+    distinctive = isinstance(data, Packed) or len(keys) > _MANY_ROWS or _is_varied(keys)
+    others = () if distinctive else islice(_other_columns(data, used), _WITNESSES)
     witnesses = {name: _joined(keys.copy(), column) for name, column in others}
     parts: list[Any] = [slice(None)] if kept is None else [slice(None), kept]
     digests = tuple(
@@ -121,7 +123,8 @@ def _joined(keys: Words, column: Column) -> Words:
         cells = column.cells.astype("M8[s]").view(np.int64).astype(np.uint32)
     else:
         cells = _number_keys(column.cells)
-    cells[column.missing] = _MISSING
+    if column.missing.any():
+        cells[column.missing] = _MISSING
     keys *= _ODD
     keys += cells
     return keys
@@ -153,4 +156,5 @@ def _mixed(keys: Words) -> Words:
 
 
 def _total(keys: Words) -> int:
-    return int(_mixed(keys).sum())
+    blocks = (keys[start : start + _BLOCK_ROWS] for start in range(0, len(keys), _BLOCK_ROWS))
+    return sum(int(_mixed(block).sum()) for block in blocks) % 2**64

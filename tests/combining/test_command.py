@@ -291,3 +291,9 @@ def test_typed_keys_keep_their_types(command, tmp_path):
     typed.write_parquet(tmp_path / "in.parquet")
     command("combine", tmp_path / "in.parquet", "--output", tmp_path / "out.parquet")
     assert pl.read_parquet(tmp_path / "out.parquet").drop("prediction").equals(typed.select("series", "time"))
+
+
+def test_a_state_keeps_the_decimal_mark(daily):
+    daily("time;y;a;b\n1;1.200,5;1.200,5;1.200,5\n")
+    daily("time;y;a;b\n2;;1.210;1.210\n")
+    assert predictions() == [1210]

@@ -132,11 +132,12 @@ def combine(
     from hedgerow.combining.book import Book
     from hedgerow.combining.reading import read_experts
     from hedgerow.combining.saving import StateFile
-    from hedgerow.files.atomic import locked, refuse_overwriting
+    from hedgerow.files.atomic import locked, refuse_overwriting, refuse_replacing_data
     from hedgerow.files.outputs import check_output
     from hedgerow.files.tables import read_table
 
     refuse_overwriting([table, awake], [state, output, weights, report])
+    refuse_replacing_data(report)
     check_output(output)
     check_output(weights)
     piped = "-" in (str(output), str(weights))
@@ -157,7 +158,8 @@ def combine(
 
             client = stack.enter_context(connect(scheduler))
         roles = {"target": target, "series": series, "time": time, "cutoff": cutoff, "id": id}
-        source, confidences = read_table(table, reading), read_table(awake, reading) if awake else None
+        source = read_table(table, reading, known_decimal=book.columns.get("decimal"))
+        confidences = read_table(awake, reading) if awake else None
         experts, keys = read_experts(source, roles, ignore, confidences, book, kept=bool(state))
         run = (run_resumed if state else run_once)(book, experts, spread_over(client))
         if state:  # A forecast is on record before anyone can read it.

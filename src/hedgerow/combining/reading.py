@@ -34,7 +34,7 @@ def read_experts(
     book: Book,
     kept: bool,
 ) -> ReadTable:
-    """Read a file by its columns' roles. A book that is ``kept`` remembers them, and the dates' format."""
+    """Read a file by its columns' roles. A book that is ``kept`` remembers them, and how cells are written."""
     roles = _roles(source, chosen, ignore, book.columns)
     columns, places = roles.columns, Places(source.place, roles.columns["target"])
     times = None
@@ -48,6 +48,7 @@ def read_experts(
     book.columns |= {"roles": columns}
     series = series_of(source.text(columns["series"]), places) if "series" in columns else None
     cells = _cells(source, roles.experts, columns["target"], book)
+    book.columns |= {"decimal": source.decimal} if kept else {}
     confidences = None if awake is None else _confidences(awake, source, roles, cells.forecasts)
     ids = series_of(source.text(columns["id"]), places, "id") if "id" in columns else None
     # A file of outcomes alone has the state's experts, all absent. A known one may be in another case.

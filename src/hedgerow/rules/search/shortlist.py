@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.compiled import cores, frozen, in_threads
+from hedgerow.compiled import frozen
 from hedgerow.rules.candidates import Candidates
 from hedgerow.rules.dataset import Rows, Words
 from hedgerow.rules.masks import RowMasks
@@ -17,8 +17,7 @@ from hedgerow.rules.search.moves import LONGEST_NEW_LINE, Draft, Move, encode, s
 from hedgerow.rules.search.space import OR, Space, Tokens, assess
 
 _FORMS: tuple[Form, ...] = ("list", "and", "or")
-_WORDS_PER_CALL = 1 << 28
-_WORDS_WORTH_SHARING = 1 << 25
+_WORDS_PER_CALL = 1 << 29
 _CLASS_WORDS = 64  # Scoring one class of a line takes about as long as scanning so many words.
 
 
@@ -54,7 +53,7 @@ class Shortlist:
         )
         self._conditions: dict[int, Condition] = {}
         self._scratch = np.empty((4, width), np.uint64)
-        self._aim_shape = len(labels.planes), 2, width
+        self._masks = np.empty((2, len(labels.planes), 2, width), np.uint64)
 
     def fetch(self, patterns: Rows) -> bool:
         """Take in some of the candidates, and say whether any was new."""
@@ -95,27 +94,22 @@ class Shortlist:
         space, shape = self.space, (len(moves), CRITERIA, LONGEST_NEW_LINE)
         literals, scores = np.zeros(shape, np.int64), np.full(shape, np.inf)
         lines = max(len(move.draft) for move in moves)
+        labels, counts = np.empty(lines, np.int64), np.empty((lines, len(space.members)))
+        room = labels, counts, self._masks, np.empty((2, 2, len(space.words))), self._scratch
         scoring = lines * (_CLASS_WORDS * len(space.members) + 4 * space.planes.size)
         work = LONGEST_NEW_LINE * (space.words.size * len(space.planes) + scoring)
-        threads = cores() if len(moves) * work > _WORDS_WORTH_SHARING else 1
-        step = min(1 + _WORDS_PER_CALL // work, -(-len(moves) // threads))  # Ctrl-C waits for a call to end.
-
-        def fill(start: int) -> None:
+        step = 1 + _WORDS_PER_CALL // work
+        for start in range(0, len(moves), step):  # Ctrl-C waits for a call to end.
             batch = slice(start, start + step)
-            labels, counts = np.empty(lines, np.int64), np.empty((lines, len(space.members)))
-            masks, tallies = np.empty((2, *self._aim_shape), np.uint64), np.empty((2, 2, len(space.words)))
-            room = labels, counts, masks, tallies, np.empty_like(self._scratch)
             tokens, table = encode(moves[batch])
             grow(space, tokens, table, literals[batch], scores[batch], *room)
-
-        in_threads(fill, range(0, len(moves), step))
         self.work += int(np.count_nonzero(scores < np.inf)) * work // LONGEST_NEW_LINE
         sizes, blanks = np.array([(size_of(move.draft), move.blanks) for move in moves]).T[:, :, None, None]
         return literals, scores, sizes + np.minimum(blanks, np.arange(1, LONGEST_NEW_LINE + 1))
 
     def aim(self, move: Move) -> Words:
         """The good and bad rows of a move: planes by 2 by words."""
-        masks = np.empty(self._aim_shape, np.uint64)
+        masks = np.empty_like(self._masks[0])
         aim(self.space, encode([move])[0], move.afresh, masks, self._scratch)
         return masks
 

@@ -77,3 +77,17 @@ def test_genomes_are_known_by_name(command, tmp_path):
     for source, counts in ("m.store", (60, 20)), (tmp_path, (10, 5)):
         result = command("verify", "model.json", source, "--labels", "labels.csv", "--json").json
         assert (result["rows"], result["fresh_rows"]) == counts
+
+
+def test_other_genomes_under_the_same_names_are_fresh(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, (old, new) = (
+        [f"s{place}" for place in range(60)],
+        np.random.default_rng(0).integers(2, size=(2, 60)),
+    )
+    RuleClassifier().fit(pack([(["gene"], [old])], "old.store", samples=names), old).save("model.json")
+    pack([(["gene"], [new])], "new.store", samples=names)
+    pd.DataFrame({"sample": names, "y": new}).to_csv("labels.csv", index=False)
+    result = command("verify", "model.json", "new.store", "--labels", "labels.csv", "--json")
+    assert result.json["fresh_rows"] == 60
+    assert "taken for new genomes" in result.err

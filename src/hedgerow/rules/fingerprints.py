@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hedgerow.messages import note
 from hedgerow.rules.cells import meaning
 from hedgerow.rules.dataset import Column, Dataset, Kind, Packed, Rows, Words
 from hedgerow.rules.target import Target
@@ -20,6 +21,8 @@ _MANY_ROWS = 50_000  # Among more, that is too unlikely to be worth reading othe
 _SAMPLE_ROWS = 4096
 _BLOCK_ROWS = 2**15  # Their hashes fit in the cache.
 _WITNESSES, _WITNESSES_TRIED, _WITNESS_CATEGORIES = 3, 8, 1000
+_NAME_DIGITS = 16
+_CHANGED_SHARE = 0.15  # A search of assemblies may differ from a matrix in some samples, but not in more.
 _MISSING = np.uint32(0xFFFFFFFF)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -37,7 +40,7 @@ class Digest(NamedTuple):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Digests of the rows as given and without those of weight 0, and a hash of each genome's name."""
+    """Digests of the rows as given and without those of weight 0, and each genome's hash."""
 
     digests: tuple[Digest, ...]
     samples: tuple[str, ...]
@@ -51,7 +54,7 @@ class Fingerprint:
     ) -> np.ndarray:
         """A mask of the training rows among labelled ones. ``other`` fetches a column that the rule lacks."""
         if self.samples and _are_names(samples):
-            return np.isin([*map(_name_hash, samples)], self.samples)
+            return self._by_name(_sample_hashes(samples, columns))
         keys = _row_keys(columns, labels)
         sums = np.concatenate([np.zeros(1, np.uint64), _mixed(keys).cumsum()])
         known = np.zeros(len(keys), bool)
@@ -67,10 +70,25 @@ class Fingerprint:
                 known[rows] |= any(agreeing) if agreeing else start == 0 or _is_varied(keys[rows])
         return known
 
+    def _by_name(self, hashes: list[str]) -> np.ndarray:
+        """Training samples are known by name, unless the names have been given to other genomes."""
+        named = np.isin(
+            [text[:_NAME_DIGITS] for text in hashes], [text[:_NAME_DIGITS] for text in self.samples]
+        )
+        changed = int((named & ~np.isin(hashes, self.samples)).sum())
+        if changed <= max(3, _CHANGED_SHARE * named.sum()):
+            return named
+        note(
+            f"{changed:,} of the {named.sum():,} samples that have a training sample's name have other features, "
+            "so all are taken for new genomes. If they are the training ones, the bound is void."
+        )
+        return np.zeros(len(hashes), bool)
+
 
 def fingerprint(data: Dataset, labels: Target, used: Mapping[str, int], kept: Rows | None) -> Fingerprint:
     """That of the rows given to a learner, which ``kept`` some of them and ``used`` these columns."""
-    keys = _row_keys({name: data.column(place) for name, place in used.items()}, labels)
+    columns = {name: data.column(place) for name, place in used.items()}
+    keys = _row_keys(columns, labels)
     distinctive = isinstance(data, Packed) or len(keys) > _MANY_ROWS or _is_varied(keys)
     others = () if distinctive else islice(_other_columns(data, used), _WITNESSES)
     witnesses = {name: _joined(keys.copy(), column) for name, column in others}
@@ -80,9 +98,8 @@ def fingerprint(data: Dataset, labels: Target, used: Mapping[str, int], kept: Ro
         for rows in parts
     )
     if isinstance(data, Packed) and _are_names(names := getattr(data.source, "samples", ())):
-        return Fingerprint(
-            digests, tuple(sorted(_name_hash(names[place]) for place in data.places[parts[-1]]))
-        )
+        hashes = np.array(_sample_hashes([names[place] for place in data.places], columns))
+        return Fingerprint(digests, tuple(sorted(hashes[parts[-1]].tolist())))
     return Fingerprint(digests, ())
 
 
@@ -100,8 +117,15 @@ def _are_names(samples: Sequence[str]) -> bool:
     return any(name != str(number) for number, name in enumerate(samples))
 
 
-def _name_hash(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:16]
+def _sample_hashes(names: Sequence[str], columns: Mapping[str, Column]) -> list[str]:
+    """A hash of each sample's name, followed by a short one of its features in the rule."""
+    keys = np.zeros(len(names), np.uint64)
+    for name in sorted(columns):
+        _joined(keys, columns[name])
+    return [
+        f"{hashlib.sha256(name.encode()).hexdigest()[:_NAME_DIGITS]}{key >> 56:02x}"
+        for name, key in zip(names, _mixed(keys).tolist(), strict=True)
+    ]
 
 
 def _is_varied(keys: Words) -> bool:

@@ -28,7 +28,9 @@ def time_table(
         span = int(horizons.max()) + 1
         keys, owners = np.unique(series * span + horizons, return_inverse=True)
         return Timing(owners, times, cutoffs, order), [divmod(key, span) for key in keys.tolist()]
-    steps, order = _ranks(np.arange(len(series), dtype=float) if times is None else times, series)
+    steps = order = np.arange(len(series))
+    if times is not None or series.any():
+        steps, order = _ranks(order.astype(float) if times is None else times, series)
     known = steps.astype(float)
     return Timing(series, known, known - (1 + delay), order), [(one, 0) for one in range(series.max() + 1)]
 

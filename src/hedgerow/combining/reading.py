@@ -34,7 +34,7 @@ def read_experts(
     book: Book,
     kept: bool,
 ) -> ReadTable:
-    """Read a file by its columns' roles. A book that is ``kept`` remembers them, and how cells are written."""
+    """Read a file by its columns' roles. A book that is ``kept`` remembers them and the formats."""
     roles = _roles(source, chosen, ignore, book.columns)
     columns, places = roles.columns, Places(source.place, roles.columns["target"])
     times = None

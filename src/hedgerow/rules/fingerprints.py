@@ -79,7 +79,7 @@ class Fingerprint:
         if changed <= max(3, _CHANGED_SHARE * named.sum()):
             return named
         note(
-            f"{changed:,} of the {named.sum():,} samples that have a training sample's name have other features, "
+            f"{changed:,} of the {named.sum():,} samples with a training sample's name have other features, "
             "so all are taken for new genomes. If they are the training ones, the bound is void."
         )
         return np.zeros(len(hashes), bool)

@@ -1,5 +1,8 @@
 """Cross-validated error and size of the default rule, beside a tree of eight leaves."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pandas as pd
 from sklearn import datasets
@@ -7,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.timing import DATA, report
-from hedgerow import RuleClassifier
+from hedgerow import RuleClassifier, pack
 
 TABLES = ["mushroom", "tic_tac_toe", "vote", "chess", "breast_cancer", "heart", "compas", "adult"]
 
@@ -17,7 +20,10 @@ def nine_tasks():
         (path,) = (DATA / "tables").glob(f"{name}.csv*")
         table = pd.read_csv(path, na_values=["?", ""], keep_default_na=False, skipinitialspace=True)
         yield name, table.iloc[:, :-1], table.iloc[:, -1]
-    matrix = pd.read_csv(DATA / "presence" / "gonorrhoea_unitigs.Rtab.gz", sep=" ", index_col=0).T
+    with TemporaryDirectory() as folder:  # Unpacked, because the tree needs a table.
+        store = pack(DATA / "presence" / "gonorrhoea_unitigs.Rtab.gz", Path(folder, "unitigs.store"))
+        cells = np.unpackbits(store.words.view(np.uint8), axis=1, count=len(store), bitorder="little")
+    matrix = pd.DataFrame(cells.T, store.samples)
     labels = pd.read_csv(DATA / "presence" / "gonorrhoea_labels.csv", index_col=0)["azm_sr"].dropna()
     labels = labels[labels.index.isin(matrix.index)]
     yield "gonorrhoea", matrix.loc[labels.index], labels
@@ -63,10 +69,11 @@ def compare(tasks):
 
 
 def main():
-    default, short, _ = compare(nine_tasks())
-    report("Nine tasks: mean error", default[0], "%", at_most=9.3)
-    report("Nine tasks: mean size", default[1], "conditions", at_most=13)
-    report("Nine tasks, at most 7 conditions: mean error", short[0], "%", at_most=11.6)
+    if DATA.is_dir():
+        default, short, _ = compare(nine_tasks())
+        report("Nine tasks: mean error", default[0], "%", at_most=9.3)
+        report("Nine tasks: mean size", default[1], "conditions", at_most=13)
+        report("Nine tasks, at most 7 conditions: mean error", short[0], "%", at_most=11.6)
     default, _, tree = compare(small_numeric_tasks())
     report("Small numeric tasks: mean error", default[0] / tree[0], "of the tree's", at_most=1)
     report("Small numeric tasks: mean size", default[1], "conditions")

@@ -76,7 +76,7 @@ def test_labels_come_back_as_given_and_a_tie_goes_to_the_greater(labels):
     low, high = labels
     votes, outcomes = [[low, high], [low, high], [None, None], [None, high]], [low, low, high, None]
     run = hedgerow.combine(votes, outcomes)
-    assert run.loss == "zero-one"
+    assert (run.method, run.loss) == ("weighted-majority", "zero-one")
     assert run.predictions[[0, 1, 3]].tolist() == [high, low, high]
     live, issued = hedgerow.Combiner(), []
     for row, outcome in zip(votes, outcomes, strict=True):

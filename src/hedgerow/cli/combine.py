@@ -220,7 +220,6 @@ def _write_rows(run: "Run", keys: "list[pl.Series]", output: Path | None, weight
 def _summary(run: "Run") -> dict[str, Any]:
     return {
         "method": run.method,
-        "algorithm": run.panel.setup.method.name,
         "loss": run.loss,
         "rows": len(run.predictions),
         "scored_rows": len(run.hindsight.scored),

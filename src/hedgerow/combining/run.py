@@ -24,7 +24,7 @@ class Run:
     forecasts were. The baselines are computed on first use, from the arrays that were given.
     """
 
-    method: str
+    asked: str  # The method that was asked for.
     panel: Panel
     labels: Labels
     target: str
@@ -35,6 +35,11 @@ class Run:
     series_names: list[Any]
     learners: list[tuple[int, int]]  # The series and horizon of each state.
     like: Any  # The Narwhals frame that went in, if one did.
+
+    @property
+    def method(self) -> str:
+        """The method that ran. On labels, that is the voting method that ``auto`` chose."""
+        return self.panel.setup.method.name
 
     @property
     def loss(self) -> str:

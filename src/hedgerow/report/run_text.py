@@ -79,7 +79,7 @@ def heading(run: "Run") -> str:
     parts += [counted(len(run.series_names), "series", "series")] if len(run.series_names) > 1 else []
     scope = "" if scored == rows else f" ({scored:,} scored)"
     earlier = ", earlier runs included" if len(run.history.series[run.shown]) < rows else ""
-    return f"{method_name(run.method, run.panel)} on {', '.join(parts)}{scope}{earlier}"
+    return f"{method_name(run.asked, run.panel)} on {', '.join(parts)}{scope}{earlier}"
 
 
 def method_name(asked: str, panel: "Panel") -> str:

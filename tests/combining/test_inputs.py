@@ -233,3 +233,8 @@ def test_the_outcomes_and_keys_never_become_experts():
 def test_a_column_that_is_no_forecast_is_pointed_out(column):
     assert "'day'" in hedgerow.combine({**COLUMNS, "day": column}, OUTCOMES).notes[0]
     assert not hedgerow.combine(COLUMNS, OUTCOMES).notes
+
+
+def test_series_whose_names_differ_only_in_case_are_pointed_out():
+    run = hedgerow.combine(FORECASTS, OUTCOMES, series=["north"] * 18 + ["North", "south"])
+    assert run.notes == ("These series are kept apart, though their names are alike: 'North', 'north'.",)

@@ -151,4 +151,4 @@ def run_resumed(book: Book, table: ExpertTable, spread: Spread | None, like: Any
 
 def _told(book: Book, table: ExpertTable, empty: np.ndarray) -> tuple[str, ...]:
     strange = [] if book.setup.method.votes else remarks.on_strange_experts(table)
-    return book.tell(*remarks.on_empty_forecasts(table, empty), *strange)
+    return book.tell(*remarks.on_empty_forecasts(table, empty), *remarks.on_lookalike_series(table), *strange)

@@ -1,6 +1,8 @@
 """What a user should hear about a table, though it does not stop the run."""
 
 import warnings
+from collections import defaultdict
+from unicodedata import normalize
 
 import numpy as np
 
@@ -57,6 +59,16 @@ def on_strange_experts(table: ExpertTable) -> list[str]:
         f"Taken as an expert, but nothing like the outcomes: {names}. "
         "If it is not one, use --time, --series or --ignore."
     ]
+
+
+def on_lookalike_series(table: ExpertTable) -> list[str]:
+    """Case can matter in a code, so such names are not merged. It is more often a slip."""
+    spellings = defaultdict(list)
+    for name in table.series.names if table.series else ():
+        if isinstance(name, str):
+            spellings[normalize("NFKC", name).casefold().strip(" .")].append(name)
+    alike = [name for names in spellings.values() if len(names) > 1 for name in names]
+    return [f"These series are kept apart, though their names are alike: {listed(alike)}."] if alike else []
 
 
 def on_newcomers(kind: str, names: list[str], known: int) -> list[str]:

@@ -297,3 +297,11 @@ def test_a_state_keeps_the_decimal_mark(daily):
     daily("time;y;a;b\n1;1.200,5;1.200,5;1.200,5\n")
     daily("time;y;a;b\n2;;1.210;1.210\n")
     assert predictions() == [1210]
+
+
+@pytest.mark.parametrize("ids", [("final", "semi", "next"), ("7", "8", "9")])
+def test_ids_tell_apart_equal_rows_and_are_no_times(daily, ids):
+    daily(f"time,match,y,a,b\n1,{ids[0]},1,1,0\n", "--id", "match")
+    result = daily(f"time,match,y,a,b\n1,{ids[1]},1,1,0\n2,{ids[2]},,0,1\n", "--json").json
+    assert result["certificate"]["rounds"] == 2
+    assert pl.read_csv("out.csv", infer_schema=False)["match"].to_list() == list(ids[1:])

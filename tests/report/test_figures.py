@@ -135,3 +135,17 @@ def test_a_notebook_view_needs_no_matplotlib_and_a_figure_no_pyplot(tmp_path):
         assert dict.items(before) == dict.items(matplotlib.rcParams)
     """
     subprocess.run([sys.executable, "-c", script, tmp_path / "page.html"], check=True)
+
+
+def test_the_weights_chart_leaves_out_rows_whose_weights_a_state_has_dropped(tmp_path, monkeypatch):
+    monkeypatch.setattr("hedgerow.experts.journal.RECENT_CELLS", 20)
+    outcomes = np.random.default_rng(0).normal(size=400)
+    table = {"time": np.arange(400), "y": outcomes, "poor": outcomes + 3, "good": outcomes}
+    live = hedgerow.Combiner("ml-poly")
+    live.combine(table)
+    live.save(tmp_path / "state.json")
+    figure = hedgerow.load(tmp_path / "state.json").combine(table).plot()
+    (axes,) = (axes for axes in figure.axes if axes.get_ylabel() == "Share of the weight")
+    (heaviest,) = axes.collections[0].get_paths()
+    assert heaviest.vertices[:, 0].min() >= 390
+    assert heaviest.vertices[:, 1].max() == 1

@@ -39,7 +39,7 @@ def read_experts(
     columns, places = roles.columns, Places(source.place, roles.columns["target"])
     times = None
     if "time" in columns:
-        dated = [columns[role] for role in ("time", "cutoff", "id") if role in columns]
+        dated = [columns[role] for role in ("time", "cutoff") if role in columns]
         read = source.times(dated, known_format=book.columns.get("date_format"), guess=not kept)
         times = numbered_times([column.to_numpy() for column in read.columns], places)
         book.columns |= {"date_format": read.format} if read.format else {}

@@ -140,11 +140,13 @@ class RunCharts:
     def weights(self) -> Chart:
         rows, experts = self.run.history.rows, self.run.experts
         periods = periods_of(self.clock, _WEIGHT_PERIODS)
-        counts = periods.sums(~np.isnan(rows.predictions))
+        # A state drops its old rows' weights.
+        weights = np.nan_to_num(rows.weights) if np.isnan(rows.weights[:, 0]).any() else rows.weights
+        counts = periods.sums(~np.isnan(rows.predictions + rows.weights[:, 0]))
         used = counts > 0
         colours = [*PALETTE, LIGHT] if len(experts) == len(PALETTE) + 1 else PALETTE
-        heaviest = np.argsort(-rows.weights.sum(axis=0), kind="stable")[: len(colours)]
-        shares = [periods.sums(rows.weights[:, expert])[used] / counts[used] for expert in heaviest]
+        heaviest = np.argsort(-weights.sum(axis=0), kind="stable")[: len(colours)]
+        shares = [periods.sums(weights[:, expert])[used] / counts[used] for expert in heaviest]
         keys = [
             Key(_expert(experts[expert]), colour, "area")
             for expert, colour in zip(heaviest, colours, strict=False)

@@ -131,7 +131,7 @@ def combine(
     from hedgerow.combining.batch import run_once, run_resumed, spread_over
     from hedgerow.combining.book import Book
     from hedgerow.combining.reading import read_experts
-    from hedgerow.combining.saving import StateFile
+    from hedgerow.combining.saving import read_state, write_state
     from hedgerow.files.atomic import locked, refuse_overwriting, refuse_replacing_data
     from hedgerow.files.outputs import check_output
     from hedgerow.files.tables import read_table
@@ -148,7 +148,7 @@ def combine(
         if state:
             stack.enter_context(locked(state))
         if state and state.exists():
-            book = StateFile(state).read()
+            book = read_state(state)
             book.confirm(chosen)
         else:
             book = Book(chosen.pop("method") or "auto", chosen.pop("loss"), chosen.pop("delay") or 0, chosen)
@@ -163,12 +163,10 @@ def combine(
         experts, keys = read_experts(source, roles, ignore, confidences, book, kept=bool(state))
         run = (run_resumed if state else run_once)(book, experts, spread_over(client))
         if state:  # A forecast is on record before anyone can read it.
-            StateFile(state).write(book)
+            write_state(state, book)
         _write_rows(run, keys, output, weights)
     if report:
-        from hedgerow.report.pages import write_run_page
-
-        write_run_page(report, run)
+        run.report(report)
     if json:
         terminal.show_json(_summary(run))
     elif not piped:

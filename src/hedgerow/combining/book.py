@@ -26,10 +26,9 @@ LAYOUT = ("series", "cutoffs", "dates", "ids")
 class Book:
     def __init__(self, method: str, loss: str | None, delay: int, options: dict[str, Any]) -> None:
         self.method, self.delay = method, checked("delay", delay)
-        self.options = {key: value for key, value in options.items() if value is not None}
         self.loss = loss
         self.ledger = Ledger(Panel(set_up(method, loss, options)), self.delay)
-        self.options = {key: checked(key, value) for key, value in self.options.items()}
+        self.options = {key: checked(key, value) for key, value in options.items() if value is not None}
         self.labels: Labels | None = None  # Until the first values are seen.
         self.named = False
         self.remarks: list[str] = []  # What it has yet to tell the user.

@@ -14,7 +14,9 @@ from hedgerow.messages import InputError
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float"}
 
 
-def cells_of(forecasts: Any, outcomes: Any, experts: Sequence[str], places: Places, votes: bool) -> Cells:
+def numbered_cells(
+    forecasts: Any, outcomes: Any, experts: Sequence[str], places: Places, votes: bool
+) -> Cells:
     """``forecasts`` is rows by experts, or a list of columns.
 
     With ``votes``, text is a label even where it spells a number.

@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.columns import array_of, column_of
 from hedgerow.combining.book import Book
-from hedgerow.combining.cells import cells_of
+from hedgerow.combining.cells import numbered_cells
 from hedgerow.combining.keys import series_of, times_of
 from hedgerow.combining.roles import Roles, assign_roles
 from hedgerow.combining.table import NO_EXPERTS, ExpertTable
@@ -50,7 +50,7 @@ def table_of(
             "An array has no column names. Give outcomes, and any keys, as a value for each row."
         )
     outcomes = column_of(given["target"], "outcomes")
-    cells = cells_of(columns.chosen(experts), outcomes, experts, places, book.takes_text)
+    cells = numbered_cells(columns.chosen(experts), outcomes, experts, places, book.takes_text)
     table = ExpertTable(
         experts,
         columns.named,
@@ -130,7 +130,7 @@ def confidences_of(awake: Any, experts: list[str], named: bool, forecasts: Float
     else:
         given = slice(None)
     values, confidences = columns.chosen(columns.names), np.ones(forecasts.shape)
-    cells = cells_of(
+    cells = numbered_cells(
         values, np.zeros(len(values[0] if columns.named else values)), columns.names, Places(), False
     )
     if cells.forecasts.shape != confidences[:, given].shape:

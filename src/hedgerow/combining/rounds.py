@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.columns import array_of, is_missing
 from hedgerow.combining.book import Book
-from hedgerow.combining.cells import cells_of
+from hedgerow.combining.cells import numbered_cells
 from hedgerow.combining.inputs import confidences_of, frame_of
 from hedgerow.combining.keys import one_time, times_of
 from hedgerow.combining.table import ExpertTable, Series
@@ -28,7 +28,7 @@ def round_of(
         raise InputError("A round is one value for each expert and one outcome. Give a table to combine.")
     experts = names or [str(expert) for expert in range(len(values))]
     outcomes = np.array([nan]) if outcome is None else array_of([outcome], "outcome")
-    cells = cells_of(values[None], outcomes, experts, THIS_ROUND, book.takes_text)
+    cells = numbered_cells(values[None], outcomes, experts, THIS_ROUND, book.takes_text)
     if awake is not None:
         awake_names, confidences = _named(awake)
         awake = (

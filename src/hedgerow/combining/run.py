@@ -164,13 +164,9 @@ class Run:
         library = self.like.implementation.to_native_namespace()
         if self.like.implementation.is_pandas_like():
             given = {str(name): name for name in self.like.columns}
-            index = (
-                self.like.to_native().index
-                if keys is None
-                else None
-                if keys == [None]
-                else library.Index(keys)
-            )
+            index = self.like.to_native().index
+            if keys is not None:
+                index = None if keys == [None] else library.Index(keys)
             return library.DataFrame(
                 weights, index, [given.get(name, name) for name in self.experts], copy=False
             )

@@ -23,8 +23,16 @@ from hedgerow.messages import InputError
 KIND, VERSION = "combiner", 1
 
 
+def read_state(path: PathLike) -> Book:
+    return read_document(path, KIND, VERSION, _book_of)
+
+
+def write_state(path: PathLike, book: Book) -> None:
+    write_document(path, KIND, VERSION, _body_of(book))
+
+
 class StateFile:
-    """A path, and what it held when it was last read or written here."""
+    """For a caller who holds no lock between reading and writing: a path, and what it last held."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).absolute()
@@ -36,7 +44,7 @@ class StateFile:
 
     def read(self) -> Book:
         self._seen = self._digest()
-        return read_document(self._shown, KIND, VERSION, _book_of)
+        return read_state(self._shown)
 
     def write(self, book: Book) -> None:
         with locked(self.path):
@@ -45,7 +53,7 @@ class StateFile:
                     f"Another run has saved {self._shown} since it was read here, and saving now would lose "
                     "that update. Load it again and repeat this one, or save under another name."
                 )
-            write_document(self.path, KIND, VERSION, _body_of(book))
+            write_state(self.path, book)
             self._seen = self._digest()
 
     def _digest(self) -> bytes | None:

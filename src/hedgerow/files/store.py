@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_intdigest
 
-from hedgerow.compiled import in_threads
-from hedgerow.messages import InputError, counted, progress
+from hedgerow.messages import InputError, counted
+from hedgerow.rules.batches import in_batches
 from hedgerow.rules.bits import width_of
 from hedgerow.rules.dataset import Packed, Words
 
@@ -29,7 +29,6 @@ _CHECKSUM = struct.Struct("<Q")
 _WORDS_START = _HEADER.size + _CHECKSUM.size
 _PAGE = np.dtype([(field, "<u8") for field in ("features_end", "names_end", "words_sum", "names_sum")])
 _BYTES_PER_TASK = 1 << 24
-_TASKS_PER_STEP = 16
 
 
 class Block(NamedTuple):
@@ -113,10 +112,7 @@ class Store:
         if pages.size:
             size = 8 * self._width * (stop - start)
             tasks = np.array_split(pages, min(pages.size, 1 + size // _BYTES_PER_TASK))
-            for done in range(0, len(tasks), _TASKS_PER_STEP):
-                if done:
-                    progress("Checking the store", done, len(tasks))
-                in_threads(self._check_words, tasks[done : done + _TASKS_PER_STEP])
+            in_batches("Checking the store", self._check_words, tasks)
         return self._unchecked_rows(start, stop)
 
     def release(self) -> None:

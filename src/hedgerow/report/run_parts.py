@@ -62,7 +62,7 @@ def loss_bars(run: "Run") -> tuple[list[str], list[Bar]]:
 
 def weight_bars(run: "Run") -> list[Bar]:
     """The heaviest experts after the last outcome, averaged over the series, and then the rest."""
-    weights = run.panel.next_weights(run.states).mean(axis=0)
+    weights = run.mean_next_weights
     order = np.argsort(-weights, kind="stable")
     bars = [
         Bar(shortened(run.experts[expert], 60), [f"{weights[expert]:.1%}"], weights[expert] / weights.max())
